@@ -1,0 +1,82 @@
+import type { Kind, Reply, Request } from '../../protocol/actions.ts';
+import type { Approve } from '../../protocol/approvals.ts';
+import type { Receipt, ReceiptFields } from '../../protocol/receipts.ts';
+import type { Decision, Taint } from '../../protocol/verdict.ts';
+import type { Workspace } from '../../workspaces/workspace.ts';
+
+export interface Maker {
+  id: string;
+  name: string;
+  adapter: string;
+  workspace: Workspace;
+  sandboxed: boolean;
+  taints: Taint[];
+}
+
+/** The door that a request came through. It alone names the caller. */
+export interface Channel {
+  agentId: string;
+  /** Only Belay's own doors may ask for the kinds in `doorArgs`. */
+  own?: boolean;
+  /** Aborts when the caller has gone. */
+  signal?: AbortSignal;
+  /** Answer an escalation at once and leave it in the queue, where it outlives the caller. */
+  detached?: boolean;
+  /** Belay's own suggestion after a run, which is always detached. */
+  proposal?: boolean;
+}
+
+export type Dispatch = (channel: Channel, raw: unknown) => Promise<Reply>;
+
+/** A hardened request: the one value that is judged, fingerprinted and run. */
+export type Action<K extends Kind = Kind> = Request<K> & {
+  maker: Maker;
+  /** What the fingerprint covers: the arguments, or what the performer bound them to. */
+  bound: Record<string, unknown>;
+  fingerprint: string;
+  /** Control, bidirectional and invisible characters in the arguments. */
+  flags: string[];
+};
+
+/** Thrown in a stage or a performer to refuse with a code and a sentence of its own. */
+export class Refusal extends Error {
+  readonly rule: string;
+  constructor(rule: string, message: string) {
+    super(message);
+    this.rule = rule;
+  }
+}
+
+/** How Belay runs one kind of performed action. */
+export interface Performer<K extends Kind = Kind> {
+  /** Adds what a yes must also cover, such as the worktree's snapshot. The result replaces the arguments in the fingerprint. */
+  bind?(request: Request<K>, maker: Maker): Promise<Record<string, unknown>>;
+  /** Actions with the same target queue behind each other. */
+  target?(action: Action<K>): string;
+  /** Runs at approval. Returns why the row is void, or null. A throw refuses the approval and leaves it pending. */
+  recheck?(action: Action<K>, choice: Approve): Promise<string | null>;
+  /** `receipt` is already on disk. `approval` is set when a checker said yes. */
+  perform(action: Action<K>, receipt: Receipt, approval?: Approve & { checker: string }): Promise<Performed>;
+  /** After a crash: looks whether it took effect. Null if it did not, or cannot be known. */
+  settle?(action: Action<K>, receipt: Receipt): Promise<Performed | null>;
+}
+
+export interface Performed {
+  result: unknown;
+  /** The action ran and did not succeed. */
+  failed?: boolean;
+  /** For the outcome's receipt and its details. */
+  fields?: Pick<ReceiptFields, 'commit' | 'exit' | 'memory'>;
+  note?: string;
+}
+
+export type Performers = { [K in Kind]?: Performer<K> };
+
+/**
+ * A judge beside the policy, such as a budget or a stop gate. The strictest decision wins, and null is no opinion.
+ * It may wait, which holds the agent. It is not asked again at approval.
+ */
+export type Guard = (action: Action, channel: Channel) => Decision | null | Promise<Decision | null>;
+
+/** Told of each action that went ahead, once its receipt is on disk. Returned text becomes the reply's `context`. */
+export type Observer = (action: Action, receipt: Receipt) => string | undefined | Promise<string | undefined>;

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Taint } from './verdict.ts';
+
+export type AgentState = 'starting' | 'working' | 'waiting' | 'idle' | 'exited' | 'interrupted' | 'failed';
+export const isRunning = (state: AgentState): boolean => ['starting', 'working', 'waiting', 'idle'].includes(state);
+
+export const AgentName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,47}$/, 'A name has up to 48 letters, digits, - and _, and starts with a letter or digit');
+
+export const Launch = z.strictObject({
+  repo: z.string().min(1),
+  name: AgentName.optional(),
+  base: z.string().min(1).optional(),
+  /** `claude`, `codex`, the path of an agent.yaml, or `command`. */
+  agent: z.string().min(1),
+  task: z.string().max(100_000, 'A task can have 100,000 characters').default(''),
+  /** The program and its arguments, for `command`. */
+  command: z.array(z.string()).default([]),
+  sandbox: z.boolean().default(true),
+});
+export type Launch = z.infer<typeof Launch>;
+
+export interface Agent {
+  id: string;
+  name: string;
+  state: AgentState;
+  worktree: string;
+  branch: string;
+  repo: string;
+  /** The branch that its diffs land on. */
+  target: string;
+  adapter: string;
+  task: string;
+  scripted: boolean;
+  sandboxed: boolean;
+  /** False until the agent has called in. */
+  governed: boolean;
+  archived: boolean;
+  /** A server that the agent starts on this port opens in the user's browser. */
+  port: number | null;
+  taints: Taint[];
+  exitCode: number | null;
+  /** Why it failed, or what is wrong with its workspace. */
+  problem: string | null;
+  /** Other agents that have changed the same files. */
+  overlaps: { agent: string; paths: string[] }[];
+  createdAt: string;
+}
+
+export interface Repository {
+  path: string;
+  /** The branch that is checked out. */
+  current: string | null;
+  branches: { name: string; remote: boolean }[];
+  remotes: string[];
+}
+
+export interface AdapterStatus {
+  id: string;
+  label: string;
+  installed: boolean;
+}
+
+/** An agent's own terminal, or the plain shell beside it. */
+export const TerminalId = z.strictObject({ agent: z.string(), shell: z.boolean().default(false) });
+export type TerminalId = z.infer<typeof TerminalId>;

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { Kind } from './actions.ts';
+import { type Change, LineComment } from './diff.ts';
+import type { Report } from './memory.ts';
+
+export type ApprovalState = 'pending' | 'approved' | 'rejected' | 'expired' | 'void';
+
+/** Inside the 24 hours that a hook may wait. */
+export const approvalLifetimeMs = 23 * 60 * 60 * 1000;
+
+export interface Approval {
+  id: string;
+  /** The maker's name. */
+  agent: string;
+  agentId: string;
+  kind: Kind;
+  fingerprint: string;
+  summary: string;
+  state: ApprovalState;
+  /** The hardened arguments, which the fingerprint covers. */
+  args: Record<string, unknown>;
+  /** Set for a landing and a push. */
+  change: Change | null;
+  /** The commit message that the maker proposed. */
+  message: string | null;
+  /** Why it stopped. */
+  rule: string;
+  reason: string;
+  /** Control, bidirectional and invisible characters in the arguments, as `U+202E`. */
+  flags: string[];
+  /** Belay's own suggestion after a run. It blocks no agent. */
+  proposal: boolean;
+  createdAt: string;
+  expiresAt: string | null;
+  decidedAt: string | null;
+  checker: string | null;
+  /** The checker's reason, or why the row became void. */
+  note: string | null;
+}
+
+/** An evidence gate checks for itself. A declaration gate proves only that something was stated. */
+export interface GateResult {
+  name: string;
+  type: 'evidence' | 'declaration';
+  required: boolean;
+  state: 'running' | 'passed' | 'failed' | 'crashed';
+  output: string;
+  override: { checker: string; reason: string } | null;
+}
+
+export interface ApprovalDetail extends Approval {
+  gates: GateResult[];
+  report: Report | null;
+  /** The last diff of this agent that a checker sent back. */
+  lastRound: { to: string; reason: string | null; comments: LineComment[] } | null;
+  /** Where a diff can be pushed instead of landed. */
+  remotes: string[];
+  canOpenPullRequest: boolean;
+}
+
+export const Approve = z.strictObject({
+  id: z.string(),
+  fingerprint: z.string(),
+  /** Replaces the proposed commit message. */
+  message: z.string().trim().min(1).max(100_000).optional(),
+  /** Pushes the diff to a branch instead of landing it. */
+  push: z
+    .strictObject({ remote: z.string(), branch: z.string().optional(), pullRequest: z.boolean().default(false) })
+    .optional(),
+});
+export type Approve = z.infer<typeof Approve>;
+
+export const Reject = z.strictObject({
+  id: z.string(),
+  reason: z.string().max(100_000).optional(),
+  comments: z.array(LineComment).max(500).default([]),
+});
+export type Reject = z.infer<typeof Reject>;
+
+export interface Shipped {
+  commit: string;
+  branch: string;
+  remote?: string;
+  /** The pull request's address, or why none was opened. */
+  pullRequest?: { url: string } | { problem: string };
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+const tree = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+
+/** Two trees in one agent's workspace. */
+export const DiffRange = z.strictObject({ agent: z.string(), from: tree, to: tree });
+export type DiffRange = z.infer<typeof DiffRange>;
+
+/** What the fingerprint of a diff covers. `to` and `snapshot` differ after a merge. */
+export type Change = { repo: string; target: string; from: string; to: string; snapshot: string };
+
+export type FileRisk =
+  'ci' | 'hooks' | 'lockfile' | 'policy' | 'attributes' | 'nested-repository' | 'hidden-characters';
+
+export interface DiffFile {
+  path: string;
+  /** Set on a rename. */
+  oldPath: string | null;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** Git modes, such as 100644, 100755, 120000 (symlink) and 160000 (nested repository). */
+  oldMode: string | null;
+  newMode: string | null;
+  oldBlob: string | null;
+  newBlob: string | null;
+  binary: boolean;
+  added: number;
+  removed: number;
+  risks: FileRisk[];
+}
+
+/** `text` is null for a binary file and for one too large to show. */
+export interface FileContent {
+  bytes: number;
+  text: string | null;
+}
+
+export const LineComment = z.strictObject({
+  path: z.string(),
+  line: z.int().positive(),
+  side: z.enum(['old', 'new']),
+  text: z.string().min(1).max(10_000),
+});
+export type LineComment = z.infer<typeof LineComment>;

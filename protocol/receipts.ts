@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { Point, Verdict } from './verdict.ts';
+
+const code = z.string().regex(/^[\w.:-]{1,100}$/);
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+const gitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+const count = z.int().nonnegative();
+
+export const Outcome = z.enum(['ok', 'failed', 'unknown']);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** The allowlist: codes, ids, hashes and integers. No free text can enter the chain. */
+export const ReceiptFields = z.strictObject({
+  identity: z.string().regex(/^(agent:\w+|checker:.{1,100}|system)$/),
+  point: Point,
+  decision: Verdict,
+  reason: code,
+  kind: code.optional(),
+  /** The maker's id, on a receipt that a checker or the system wrote about an agent. */
+  agent: code.optional(),
+  fingerprint: sha256.optional(),
+  policy: sha256.optional(),
+  approval: code.optional(),
+  outcome: Outcome.optional(),
+  /** The receipt whose outcome this one records. */
+  of: count.optional(),
+  exit: z.int().optional(),
+  checkpoint: gitId.optional(),
+  commit: gitId.optional(),
+  memory: code.optional(),
+  model: code.optional(),
+  digest: sha256.optional(),
+  input_tokens: count.optional(),
+  output_tokens: count.optional(),
+});
+export type ReceiptFields = z.infer<typeof ReceiptFields>;
+export type Receipt = ReceiptFields & { seq: number; ts: string; prev_hash: string; hash: string };
+
+/** What a person reads. Kept apart from the chain, with secrets removed, and never exported. */
+export interface Details {
+  summary: string;
+  /** The sentence behind the receipt's reason code, or the output of what ran. */
+  note?: string;
+  /** The action, shortened where it is long, so that a rule can be drafted from it. */
+  action?: { kind: string; args: Record<string, unknown> };
+}
+
+/** `details` is null once purged. */
+export type Evidence = Receipt & { agentName: string | null; details: Details | null };
+
+export const EvidenceFilter = z.strictObject({
+  /** A name or an id. */
+  agent: z.string().optional(),
+  verdict: Verdict.optional(),
+  point: Point.optional(),
+  rule: z.string().optional(),
+  approval: z.string().optional(),
+  since: z.iso.datetime().optional(),
+  until: z.iso.datetime().optional(),
+  search: z.string().max(500).optional(),
+  /** Newest first, below this seq. */
+  before: count.optional(),
+  /** Oldest first, above this seq. */
+  after: count.optional(),
+  limit: z.int().min(1).max(1000).default(100),
+});
+export type EvidenceFilter = z.infer<typeof EvidenceFilter>;
+
+export interface Verification {
+  ok: boolean;
+  count: number;
+  head: string;
+  firstBad: number | null;
+  problem: string | null;
+  /** Receipts newer than the last seal. */
+  unsealed: number;
+}
+
+export interface ChainStatus {
+  count: number;
+  /** Null until the first check has ended. */
+  verification: Verification | null;
+  /** From 0 to 1 while a check runs. */
+  progress: number | null;
+  sinks: { name: string; lag: number; error: string | null }[];
+}
+
+/** What one agent did in a span of time. */
+export interface AgentSummary {
+  agent: string;
+  name: string;
+  verdicts: Record<Verdict, number>;
+  landed: number;
+  first: string;
+  last: string;
+  /** Equal slices of the span, oldest first. */
+  timeline: { ts: string; count: number; strictest: Verdict | null }[];
+}

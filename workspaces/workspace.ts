@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+
+/** Where one agent's things are. The agent can write `worktree`, `gitDir` and `home`, and nothing else here. */
+export interface Workspace {
+  id: string;
+  /** The user's checkout. */
+  repo: string;
+  /** The branch that diffs land on. */
+  target: string;
+  /** The agent's branch, which is mirrored to the user's repository under the same name. */
+  branch: string;
+  root: string;
+  worktree: string;
+  /** The private repository, which borrows the user's objects. */
+  gitDir: string;
+  /** The agent's temp, caches and CLI state. */
+  home: string;
+  /** The git directory and index that Belay uses on the worktree. */
+  trusted: string;
+  /** Files that Belay writes and the agent only reads, such as its hook settings. */
+  given: string;
+}
+
+export function workspaceAt(
+  dataFolder: string,
+  { id, name, repo, target }: { id: string; name: string; repo: string; target: string },
+): Workspace {
+  const root = join(dataFolder, 'workspaces', id);
+  return {
+    id,
+    repo,
+    target,
+    branch: `belay/${name}`,
+    root,
+    worktree: join(root, 'work', name),
+    gitDir: join(root, 'git'),
+    home: join(root, 'home'),
+    trusted: join(root, 'trusted'),
+    given: join(root, 'given'),
+  };
+}
