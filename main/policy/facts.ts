@@ -1,0 +1,21 @@
+import type { Taint } from '../../protocol/verdict.ts';
+
+/** What the policy knows of the agent that asks. All paths are absolute and free of symbolic links. */
+export interface Facts {
+  worktree: string;
+  /** The user's checkout. */
+  repo: string;
+  dataFolder: string;
+  agentHome: string;
+  userHome: string;
+  sandboxed: boolean;
+  taints: Taint[];
+  /** The env files that were given to the agent. */
+  secretFiles: string[];
+  /** From the settings, the user's mirrors and this agent's grants: `host`, `*.host` or `host:port`. */
+  openHosts: string[];
+  /** The declaration gates that the agent has answered. */
+  declared: string[];
+  /** Follows symbolic links. */
+  resolve(path: string): string;
+}
