@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import type { Answer, ControlEvent } from './control.ts';
+
+/** What the window may ask of the desktop itself, beside the checker's API. */
+export const DesktopRequest = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('pick'), what: z.enum(['repository', 'agent-file']) }),
+  z.strictObject({ type: z.literal('export') }),
+  z.strictObject({ type: z.literal('copy'), text: z.string().max(16_000_000) }),
+  z.strictObject({ type: z.literal('paste') }),
+]);
+export type DesktopRequest = z.infer<typeof DesktopRequest>;
+
+/** `show-queue` follows a click on a notification or in the tray. */
+export type WindowEvent = ControlEvent | { type: 'show-queue'; approval: string | null };
+
+/** All that the preload exposes, as `window.belay`. */
+export interface Bridge {
+  control(method: string, input: unknown): Promise<Answer>;
+  desktop(request: DesktopRequest): Promise<Answer>;
+  listen(listener: (event: WindowEvent) => void): void;
+}

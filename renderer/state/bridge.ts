@@ -1,0 +1,31 @@
+import type { Answer, Call } from '../../protocol/control.ts';
+import type { Bridge, WindowEvent } from '../../protocol/desktop.ts';
+
+const bridge = (window as unknown as { belay: Bridge }).belay;
+
+async function unwrap<T>(asked: Promise<Answer>): Promise<T> {
+  const answer = await asked;
+  if (!answer.ok) throw new Error(answer.error);
+  return answer.value as T;
+}
+
+/** Throws the supervisor's own sentence when it refuses. */
+export const call: Call = (method, input) => unwrap(bridge.control(method, input));
+
+/** A path is null when the person cancels. */
+export const desktop = {
+  pick: (what: 'repository' | 'agent-file') => unwrap<string | null>(bridge.desktop({ type: 'pick', what })),
+  exportReceipts: () => unwrap<string | null>(bridge.desktop({ type: 'export' })),
+  copy: (text: string) => unwrap<void>(bridge.desktop({ type: 'copy', text })),
+  paste: () => unwrap<string>(bridge.desktop({ type: 'paste' })),
+};
+
+const listeners = new Set<(event: WindowEvent) => void>();
+bridge.listen((event) => {
+  for (const listener of listeners) listener(event);
+});
+
+export function onEvent(listener: (event: WindowEvent) => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}

@@ -1,0 +1,42 @@
+import { create } from 'zustand';
+import { createJSONStorage, persist } from 'zustand/middleware';
+import type { EvidenceFilter } from '../../protocol/receipts.ts';
+
+export type View = 'agents' | 'queue' | 'evidence' | 'memory' | 'controls' | 'settings';
+export type AgentTab = 'terminal' | 'diff' | 'report';
+
+export interface Navigation {
+  view: View;
+  /** The selected agent's id. */
+  agent: string | null;
+  agentTab: AgentTab;
+  /** Every terminal at once, instead of the selected agent. */
+  grid: boolean;
+  approval: string | null;
+  receipt: number | null;
+  commit: string | null;
+  memory: string | null;
+  evidenceFilter: Omit<EvidenceFilter, 'before' | 'after' | 'limit'>;
+}
+
+const start: Navigation = {
+  view: 'agents',
+  agent: null,
+  agentTab: 'terminal',
+  grid: false,
+  approval: null,
+  receipt: null,
+  commit: null,
+  memory: null,
+  evidenceFilter: {},
+};
+
+/** Where the person is. It outlives a reload. */
+export const useNavigation = create<Navigation>()(
+  persist(() => start, { name: 'navigation', storage: createJSONStorage(() => sessionStorage) }),
+);
+
+export const navigate = (to: Partial<Navigation>): void => void useNavigation.setState(to);
+
+export const showAgent = (agent: string, agentTab: AgentTab = 'terminal'): void =>
+  navigate({ view: 'agents', agent, agentTab, grid: false });

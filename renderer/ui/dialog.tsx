@@ -1,0 +1,54 @@
+import { Dialog as Radix } from 'radix-ui';
+import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from 'react';
+import { chordOf } from '../state/commands.ts';
+import { Button } from './button.tsx';
+
+interface Props {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  /** Buttons after Cancel. One with `type="submit"` calls `onSubmit`, as does mod+enter. */
+  actions?: ReactNode;
+  onSubmit?(): void;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is mounted. */
+export function Dialog({ title, description, wide, actions, onSubmit, onClose, children }: Props) {
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    onSubmit?.();
+  }
+  function submitByKey(event: KeyboardEvent<HTMLFormElement>) {
+    if (chordOf(event.nativeEvent) !== 'mod+enter') return;
+    event.preventDefault();
+    if (!event.repeat) event.currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
+  }
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="overlay" />
+        <Radix.Content
+          className={wide ? 'dialog wide' : 'dialog'}
+          // A stray click must not throw away what was typed.
+          onInteractOutside={(event) => event.preventDefault()}
+          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+        >
+          <form onSubmit={submit} onKeyDown={submitByKey}>
+            <header>
+              <Radix.Title>{title}</Radix.Title>
+              <Radix.Description className="muted">{description}</Radix.Description>
+            </header>
+            <div className="stack">{children}</div>
+            <footer className="row">
+              <Button onClick={onClose}>{actions ? 'Cancel' : 'Close'}</Button>
+              {actions}
+            </footer>
+          </form>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,18 @@
+export const formatCount = (count: number): string => count.toLocaleString('en');
+
+/** 12.3K, 4.1M */
+export const formatShort = (count: number): string =>
+  count.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const formatCost = (usd: number): string => usd.toLocaleString('en', { style: 'currency', currency: 'USD' });
+
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${['B', 'kB', 'MB', 'GB'][power]}`;
+}
+
+/** The last part of a path, which is how a repository is named. */
+export const folderName = (path: string): string => path.split('/').findLast(Boolean) ?? path;

@@ -1,0 +1,49 @@
+import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import { create } from 'zustand';
+import { Button, IconButton } from './button.tsx';
+
+interface Toast {
+  text: string;
+  failed?: boolean;
+  action?: { title: string; run(): unknown };
+}
+
+const shownMs = 6000;
+const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
+const dismiss = (gone: Toast) => useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((t) => t !== gone) }));
+
+function show(next: Toast) {
+  useToasts.setState(({ toasts }) => ({ toasts: [...toasts.filter((t) => t.text !== next.text).slice(-2), next] }));
+  if (!next.failed) setTimeout(() => dismiss(next), shownMs);
+}
+
+export const toast = (text: string, action?: Toast['action']): void => show({ text, action });
+
+/** It stays until dismissed. Made for `.catch(toastFailure)`. */
+export const toastFailure = (error: Error): void => show({ text: error.message, failed: true });
+
+export function Toasts() {
+  const { toasts } = useToasts();
+  return (
+    <section className="toasts" aria-label="Messages" aria-live="polite">
+      {toasts.map((shown) => (
+        <div key={shown.text} className="toast row" data-tone={shown.failed ? 'deny' : 'allow'}>
+          {shown.failed ? <CircleAlert className="toned" /> : <CircleCheck className="toned" />}
+          <span className="grow">{shown.text}</span>
+          {shown.action && (
+            <Button
+              compact
+              onClick={() => {
+                dismiss(shown);
+                shown.action?.run();
+              }}
+            >
+              {shown.action.title}
+            </Button>
+          )}
+          <IconButton compact icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+        </div>
+      ))}
+    </section>
+  );
+}
