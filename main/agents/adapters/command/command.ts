@@ -1,0 +1,16 @@
+import { isAbsolute } from 'node:path';
+import type { Adapter } from '../adapter.ts';
+import { requireProgram } from '../programs.ts';
+
+/** Any program. It asks for verdicts itself, through BELAY_SOCKET. */
+export const command: Adapter = {
+  id: 'command',
+  label: 'Any command',
+  converses: false,
+  async check({ command: [program], userEnv }) {
+    if (!program) throw new Error('There is no command to run. Put it after --, as in: belay run --repo . -- npm test');
+    const inWorktree = program.includes('/') && !isAbsolute(program);
+    if (!inWorktree) await requireProgram(program, userEnv, 'Check its spelling, or install it.');
+  },
+  prepare: async ({ command, task }) => ({ command, env: { BELAY_TASK: task } }),
+};
