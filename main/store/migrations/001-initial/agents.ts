@@ -1,0 +1,8 @@
+export default `
+CREATE TABLE agents (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+  repo TEXT NOT NULL,
+  record TEXT NOT NULL
+) STRICT;
+`;
