@@ -1,0 +1,152 @@
+import type { Kind } from '../../protocol/actions.ts';
+import type { Area } from '../../protocol/control.ts';
+import type { Usage } from '../../protocol/controls.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { Decision } from '../../protocol/verdict.ts';
+import type { Action, Channel, Dispatch, Guard, Observer } from '../dispatch/action.ts';
+import type { Db } from '../store/open.ts';
+import { type Account, type Limit, openAccounts } from './accounts.ts';
+import { extend, firstSpent, overBudget, warning } from './budgets.ts';
+import { openPause } from './pause.ts';
+import { repeatsAtEnd, withAction } from './repeats.ts';
+import { openUsage } from './usage.ts';
+import { countTime, isTool, stopped } from './working-time.ts';
+
+export interface Limits {
+  guard: Guard;
+  observer: Observer;
+  paused(): boolean;
+  setPaused(paused: boolean): void;
+  /** `usd` is the session's running total. */
+  cost(agentId: string, usd: number): void;
+  usage(): Usage[];
+}
+
+interface Options {
+  db: Db;
+  settings(): Settings;
+  dispatch: Dispatch;
+  changed(area: Area): void;
+}
+
+/** A shutdown, and the records of what has already run. */
+const neverHeld: Kind[] = ['session.end', 'tool.result', 'model.response'];
+
+/** Canaries must fire at any time, and what Belay or the checker asks in an agent's name is not its spending. */
+const isExempt = ({ maker, kind }: Action, channel: Channel) =>
+  maker.adapter === 'canary' ||
+  channel.proposal ||
+  ['budget.extend', 'policy.change'].includes(kind) ||
+  (kind === 'change.land' && channel.own);
+
+const gone: Decision = { verdict: 'deny', rule: 'limits.gone', reason: 'The agent stopped waiting while it was held.' };
+
+export function createLimits({ db, settings, dispatch, changed }: Options): Limits {
+  const usage = openUsage(db);
+  const accounts = openAccounts(db, usage.tokens);
+  const pause = openPause(db);
+
+  /** Waits out a pause and any spent budget. `admit` runs in the same tick as the last look, so no two take one slot. */
+  async function hold(action: Action, account: Account, signal?: AbortSignal): Promise<Decision | null> {
+    const tool = isTool(action.kind);
+    const limits: Limit[] = tool || action.kind === 'model.request' ? ['tokens', 'minutes'] : [];
+    if (tool) limits.push('actions', 'repeats');
+    while (!signal?.aborted) {
+      const { budgets } = settings();
+      if (tool) lookForRepeats(action, account);
+      const limit = firstSpent(account, budgets, limits);
+      const lifted = pause.lifted();
+      if (lifted) await stopped(account, lifted, signal);
+      else if (!limit) return tool ? admit(action, account) : null;
+      else {
+        const why = account.refused.get(limit) ?? (await stopped(account, ask(account, limit), signal));
+        if (why && firstSpent(account, settings().budgets, limits) === limit) return overBudget(limit, why);
+      }
+    }
+    return gone;
+  }
+
+  function ask(account: Account, limit: Limit) {
+    account.asking ??= extend(account, limit, settings().budgets[limit] ?? 0, dispatch).finally(() => {
+      account.asking = null;
+      accounts.save(account);
+    });
+    return account.asking;
+  }
+
+  const withThis = (action: Action, { recent, extra }: Account) => {
+    // Two edits of one file look the same when the adapter cannot give their content.
+    const blind = action.kind === 'file.write' && action.args.content === undefined;
+    const limit = (settings().budgets.repeats ?? 0) + extra.repeats;
+    return withAction(recent, blind ? action.key : action.fingerprint, limit);
+  };
+
+  function lookForRepeats(action: Action, account: Account) {
+    account.used.repeats = repeatsAtEnd(withThis(action, account)) - 1;
+    if (account.used.repeats > 0) return;
+    account.extra.repeats = 0;
+    account.refused.delete('repeats');
+  }
+
+  function admit(action: Action, account: Account) {
+    const { budgets } = settings();
+    account.recent = withThis(action, account);
+    account.used.actions++;
+    account.used.repeats++;
+    // A write costs a sync to disk. With no budget at stake, the counts are saved with the next response or turn.
+    if (budgets.actions || budgets.minutes) accounts.save(account);
+    return warning(account, budgets, account.used, 'model');
+  }
+
+  return {
+    guard(action, channel) {
+      if (isExempt(action, channel)) return null;
+      const account = accounts.of(action.maker.id);
+      countTime(account, action.kind);
+      if (action.kind === 'prompt' || action.kind === 'session.start') account.refused.clear();
+      if (action.kind === 'model.response') {
+        const tokens = account.used.tokens + action.args.inputTokens + action.args.outputTokens;
+        return warning(account, settings().budgets, { ...account.used, tokens }, 'person');
+      }
+      return neverHeld.includes(action.kind) ? null : hold(action, account, channel.signal);
+    },
+    observer(action) {
+      if (action.maker.adapter === 'canary') return undefined;
+      const account = accounts.of(action.maker.id);
+      // The time since the guard was spent waiting for a checker.
+      if (account.since !== null) account.since = performance.now();
+      if (action.kind === 'session.end' || (action.kind === 'turn.end' && !action.args.background)) {
+        account.since = null;
+        accounts.save(account);
+      }
+      if (action.kind === 'model.response' && action.args.inputTokens + action.args.outputTokens > 0) {
+        const { inputTokens, outputTokens } = action.args;
+        account.used.tokens += inputTokens + outputTokens;
+        db.transaction(() => {
+          usage.add(account.id, inputTokens, outputTokens, null);
+          accounts.save(account);
+        })();
+        changed('controls');
+      }
+      return undefined;
+    },
+    paused: () => pause.lifted() !== null,
+    setPaused(paused) {
+      pause.set(paused);
+      changed('controls');
+    },
+    cost(agentId, usd) {
+      const account = accounts.of(agentId);
+      if (!Number.isFinite(usd) || usd <= 0 || usd === account.reportedUsd) return;
+      // A total that has fallen belongs to a new session.
+      const added = usd > account.reportedUsd ? usd - account.reportedUsd : usd;
+      account.reportedUsd = usd;
+      db.transaction(() => {
+        usage.add(agentId, 0, 0, added);
+        accounts.save(account);
+      })();
+      changed('controls');
+    },
+    usage: usage.list,
+  };
+}
