@@ -1,0 +1,128 @@
+import { writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Settings } from '../../protocol/settings.ts';
+import { readablePaths } from '../../workspaces/create.ts';
+import { furnishHome } from '../../workspaces/sandbox/agent-home.ts';
+import { agentView } from '../../workspaces/sandbox/agent-view.ts';
+import { bubblewrap } from '../../workspaces/sandbox/bubblewrap.ts';
+import {
+  allowedEnvironment,
+  pathOf,
+  placesIn,
+  proxyEnvironment,
+  type UserEnv,
+} from '../../workspaces/sandbox/environment.ts';
+import { seatbelt } from '../../workspaces/sandbox/seatbelt.ts';
+import { openTether } from '../../workspaces/sandbox/tether.ts';
+import { filesOf, toolchainsOn } from '../../workspaces/sandbox/toolchains.ts';
+import type { Workspace } from '../../workspaces/workspace.ts';
+import { appRoot, entryFile } from '../app-files.ts';
+import type { Ask } from '../gateway/network/admission.ts';
+import { openAgentNetwork } from '../gateway/network/agent-network.ts';
+import { configuredHosts } from '../gateway/network/configured-hosts.ts';
+import { readMirrors } from '../gateway/network/mirrors.ts';
+import type { Program } from './adapters/adapter.ts';
+
+export interface EnclosureOptions {
+  workspace: Workspace;
+  dataFolder: string;
+  /** Already holds `action.sock` and `service.sock`. */
+  socketDir: string;
+  sandboxed: boolean;
+  userEnv: UserEnv;
+  settings(): Settings;
+  /** Given to programs as PORT, and open to the user's browser. */
+  port: number | null;
+  ask: Ask;
+}
+
+export interface Launch {
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** All that surrounds one agent's programs: sandbox, network, environment and the tie to the supervisor's life. */
+export interface Enclosure {
+  /** The loopback port at which a program reaches `service.sock`. */
+  servicePort: number;
+  /** For node-pty or spawn. Another `cwd` than the worktree is writable too. */
+  wrap(program: Program, options?: { cwd?: string }): Promise<Launch>;
+  /** Also ends whatever still runs. */
+  close(): Promise<void>;
+}
+
+/** Not all of `appRoot`, which may be the very checkout that the agent is kept from. */
+const belayFiles = [
+  ...['out', 'node_modules', 'package.json'].map((name) => join(appRoot, name)),
+  process.platform === 'darwin' ? join(process.execPath, '../..') : dirname(process.execPath),
+];
+
+/** npm fills in the variable, so the token is never on disk. */
+async function registryLogins(ws: Workspace, { registries }: Settings['network']): Promise<Record<string, string>> {
+  if (registries.length === 0) return {};
+  const path = join(ws.given, 'npmrc');
+  const lines = registries.map(
+    ({ url, tokenEnv }) => `${url.replace(/^https?:|\/*$/g, '')}/:_authToken=\${${tokenEnv}}\n`,
+  );
+  await writeFile(path, lines.join(''));
+  return { npm_config_globalconfig: path };
+}
+
+export async function openEnclosure(options: EnclosureOptions): Promise<Enclosure> {
+  const { workspace, socketDir, sandboxed, userEnv, settings, port } = options;
+  const userHome = userEnv.HOME ?? homedir();
+  const isolated = sandboxed && process.platform === 'linux';
+  const mirrors = readMirrors(userEnv);
+  const toolchains = sandboxed ? await toolchainsOn(pathOf(userEnv)) : [];
+  const configured = () => configuredHosts(settings().network, mirrors.hosts);
+  const network = await openAgentNetwork({ ...options, isolated, configured });
+  const tether = openTether(entryFile('reap'));
+  let furnished: Promise<void> | undefined;
+  let closing: Promise<unknown> | undefined;
+
+  const environment = async (program: Program) => ({
+    ...allowedEnvironment(
+      userEnv,
+      settings().network.registries.map(({ tokenEnv }) => tokenEnv),
+    ),
+    ...mirrors.env,
+    ...(await registryLogins(workspace, settings().network)),
+    ...proxyEnvironment(network.proxyPort),
+    ...(port === null ? {} : { PORT: String(port) }),
+    HOME: workspace.home,
+    TMPDIR: isolated ? '/tmp' : join(workspace.home, 'tmp'),
+    BELAY_SOCKET: join(socketDir, 'action.sock'),
+    ...program.env,
+  });
+
+  async function confine({ command, readable = [], writable = [] }: Program, cwd: string, networkPid: number | null) {
+    const view = await agentView({
+      ...options,
+      userHome,
+      tools: [...toolchains, ...belayFiles, ...filesOf(command), ...placesIn(userEnv), ...mirrors.certificates],
+      readable: [...(await readablePaths(workspace)), ...readable],
+      writable: [cwd, ...writable],
+    });
+    const confinement = { command, cwd, view, limits: settings().sandbox };
+    return networkPid === null ? seatbelt(confinement, socketDir) : bubblewrap(confinement, networkPid);
+  }
+
+  return {
+    servicePort: network.servicePort,
+    async wrap(program, { cwd = workspace.worktree } = {}) {
+      if (closing) throw new Error('This agent has stopped. Resume it first.');
+      furnished ??= furnishHome(workspace, userHome, mirrors.files);
+      const [networkPid] = await Promise.all([network.prepare(program.upstream), furnished]);
+      const [file = '', ...args] = tether.tie(sandboxed ? await confine(program, cwd, networkPid) : program.command);
+      // The programs that build the sandbox run outside it, so they start away from the agent's files.
+      return { file, args, env: await environment(program), cwd: isolated ? '/' : cwd };
+    },
+    async close() {
+      closing ??= tether.close().finally(network.close);
+      await closing;
+    },
+  };
+}

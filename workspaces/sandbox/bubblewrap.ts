@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import type { Settings } from '../../protocol/settings.ts';
+import { mountArguments } from './mounts.ts';
+import { systemTool } from './system-tool.ts';
+import type { View } from './view.ts';
+
+export interface Confinement {
+  command: string[];
+  cwd: string;
+  view: View;
+  limits: Pick<Settings['sandbox'], 'memoryMb' | 'processes'>;
+}
+
+/**
+ * Ctrl-C goes to the whole process group, and would end bubblewrap and so the program. A program with no terminal
+ * of its own gets a new session: in the supervisor's, it could signal the supervisor and type into its terminal.
+ */
+const launcher = `trap '' INT QUIT
+read -r _ _ _ _ _ session _ </proc/$$/stat
+[ "$session" = $$ ] || set -- "$0" "$@"
+exec "$@"`;
+
+/** Asking for more than the hard limit would stop the launch. */
+function capped(name: string, wanted: number): number {
+  const hard = new RegExp(`^Max ${name} +\\S+ +(\\d+)`, 'm').exec(readFileSync('/proc/self/limits', 'utf8'))?.[1];
+  return Math.min(wanted, Number(hard ?? wanted));
+}
+
+/** The command that runs `command` in a sandbox, on the private network that the process `networkPid` is in. */
+export function bubblewrap({ command, cwd, view, limits }: Confinement, networkPid: number): string[] {
+  const bytes = limits.memoryMb * 2 ** 20;
+  return [
+    ...['/bin/sh', '-c', launcher, systemTool('setsid')],
+    ...[systemTool('nsenter'), `--target=${networkPid}`, '--user', '--net', '--preserve-credentials', '--'],
+    ...[systemTool('bwrap'), '--unshare-all', '--unshare-user', '--share-net', '--die-with-parent'],
+    ...['--cap-drop', 'ALL', ...mountArguments(view, bytes / 4), '--chdir', cwd, '--'],
+    ...[systemTool('env'), '--default-signal=INT,QUIT', systemTool('prlimit'), '--core=0'],
+    ...[`--nproc=${capped('processes', limits.processes)}`, `--data=${capped('data size', bytes)}`, '--'],
+    ...command,
+  ];
+}

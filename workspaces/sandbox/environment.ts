@@ -1,0 +1,49 @@
+import { delimiter, isAbsolute } from 'node:path';
+
+export type UserEnv = Record<string, string | undefined>;
+
+const names = (text: string) => new RegExp(`^(${text.trim().split(/\s+/).join('|')})$`);
+
+const plain = names(`
+  USER LOGNAME SHELL LANG LANGUAGE LC_[A-Z]+ TZ
+  (PYENV|RBENV|NODENV)_VERSION ASDF_[A-Z]+_VERSION RUSTUP_TOOLCHAIN GOTOOLCHAIN GOFLAGS GOPRIVATE GONOSUMDB GOSUMDB
+  NODE_USE_SYSTEM_CA UV_NATIVE_TLS PIP_TRUSTED_HOST
+`);
+
+/** Each names a toolchain or a certificate bundle, which the sandbox must then show. */
+const places = names(`
+  JAVA_HOME GOROOT RUSTUP_HOME (PYENV|RBENV|NODENV|GOENV|DOTNET)_ROOT (NVM|ASDF|ASDF_DATA|SDKMAN)_DIR VOLTA_HOME
+  ANDROID_HOME DEVELOPER_DIR SDKROOT SSL_CERT_(FILE|DIR) NIX_SSL_CERT_FILE NODE_EXTRA_CA_CERTS
+  (REQUESTS|CURL|AWS)_CA_BUNDLE GIT_SSL_CA(INFO|PATH) CARGO_HTTP_CAINFO PIP_CERT DENO_CERT npm_config_cafile NPM_CONFIG_CAFILE
+`);
+
+const pick = (env: UserEnv, wanted: (name: string) => boolean): Record<string, string> =>
+  Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])));
+
+export const pathOf = (env: UserEnv): string[] => [
+  ...new Set([...(env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/bin', '/bin']),
+];
+
+export const placesIn = (env: UserEnv): string[] => Object.values(pick(env, (name) => places.test(name)));
+
+/** The part of the user's environment that an agent gets. `extra` is what the user opened by name. */
+export const allowedEnvironment = (env: UserEnv, extra: string[]): Record<string, string> => ({
+  LANG: process.platform === 'linux' ? 'C.UTF-8' : 'en_US.UTF-8',
+  ...pick(env, (name) => plain.test(name) || places.test(name) || extra.includes(name)),
+  PATH: pathOf(env).join(delimiter),
+  TERM: 'xterm-256color',
+  COLORTERM: 'truecolor',
+});
+
+export function proxyEnvironment(port: number): Record<string, string> {
+  const url = `http://127.0.0.1:${port}`;
+  const lower = { http_proxy: url, https_proxy: url, no_proxy: 'localhost,127.0.0.1,::1' };
+  return {
+    ...lower,
+    ...Object.fromEntries(Object.entries(lower).map(([name, value]) => [name.toUpperCase(), value])),
+    // These read none of the above unless told to.
+    NODE_USE_ENV_PROXY: '1',
+    YARN_HTTP_PROXY: url,
+    YARN_HTTPS_PROXY: url,
+  };
+}

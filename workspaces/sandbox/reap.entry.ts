@@ -1,0 +1,3 @@
+import { endFamily } from './process-tree.ts';
+
+await endFamily(process.argv[2] ?? '');

@@ -1,0 +1,30 @@
+import type { Confinement } from './bubblewrap.ts';
+import { realOf } from './view.ts';
+
+const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Seatbelt starts from everything readable, so the places where people keep things are taken away. */
+const personal = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
+
+/** The command that runs `command` under Seatbelt. It has not been run on a Mac. */
+export async function seatbelt({ command, view }: Confinement, socketDir: string): Promise<string[]> {
+  // The package's manager holds one network policy for a whole process; the profile writer beneath it holds none.
+  const { wrapCommandWithSandboxMacOS } = await import(
+    '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+  );
+  const line = wrapCommandWithSandboxMacOS({
+    command: `exec ${command.map(quoted).join(' ')}`,
+    needsNetworkRestriction: true,
+    allowLocalBinding: true,
+    allowUnixSockets: [realOf(socketDir)],
+    allowPty: true,
+    allowGitConfig: true,
+    readConfig: {
+      denyOnly: [...personal, ...view.hidden.map(realOf)],
+      allowWithinDeny: [...view.readable, ...view.writable].map(realOf),
+    },
+    writeConfig: { allowOnly: [...view.writable.map(realOf), '/dev/null', '/dev/tty', '/dev/fd'], denyWithinAllow: [] },
+    binShell: '/bin/sh',
+  });
+  return ['/bin/sh', '-c', `exec ${line}`];
+}

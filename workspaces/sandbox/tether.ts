@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { endFamily } from './process-tree.ts';
+import { systemTool } from './system-tool.ts';
+
+export interface Tether {
+  /** The same command, marked so that all it starts can be found again. */
+  tie(command: string[]): string[];
+  /** Ends everything that was tied. */
+  close(): Promise<void>;
+}
+
+/** Whatever is tied ends when this process does, however it dies. `reaper` is the built `reap.entry.ts`. */
+export function openTether(reaper: string): Tether {
+  const family = String(randomInt(1e11, 1e12));
+  let tied = 0;
+
+  // Only this process holds the other end of the pipe, so the read returns when it dies.
+  const watchdog = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'belay-tether', process.execPath, reaper, family], {
+    cwd: '/',
+    env: { ELECTRON_RUN_AS_NODE: '1' },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  watchdog.on('error', () => {});
+
+  return {
+    tie(command) {
+      if (watchdog.pid === undefined) throw new Error("Can't start another process. Stop an agent and try again.");
+      const mark = `${family}${tied++}`;
+      // Linux ignores the limit on file locks, yet every descendant inherits it, through setsid and env -i alike.
+      return process.platform === 'linux'
+        ? [systemTool('prlimit'), `--locks=${mark}:`, '--', ...command]
+        : ['/usr/bin/env', `BELAY_TREE=${mark}`, '/bin/sh', '-c', 'exec "$@"', 'belay', ...command];
+    },
+    async close() {
+      if (tied > 0) await endFamily(family);
+      watchdog.kill('SIGKILL');
+    },
+  };
+}

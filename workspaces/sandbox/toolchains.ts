@@ -1,0 +1,43 @@
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { realOf, trace, within } from './view.ts';
+
+/** A program needs the installation around it: the prefix of a `bin` folder, or the packages beside its own. */
+export function installationOf(path: string, folder = dirname(path)): string[] {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(path)?.[0];
+  if (packages) return [path, packages];
+  // A project or a dotfiles repository with a bin folder holds more than tools, and so does ~/.local.
+  const prefix = dirname(folder);
+  const isPrefix = /^(s?bin|shims)$/.test(basename(folder)) && basename(prefix) !== '.local';
+  if (!isPrefix) return [path];
+  return trace(join(prefix, '.git')) ? [path, join(prefix, 'lib'), join(prefix, 'libexec')] : [path, prefix];
+}
+
+async function linkedFrom(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => entry.isSymbolicLink())
+    .flatMap(({ name }) => {
+      const traced = trace(join(folder, name));
+      if (!traced || traced.isFolder) return [];
+      // A virtual environment's python is a link in the middle of the chain.
+      return [...traced.links.map(([link]) => link), traced.real].flatMap((path) => installationOf(path));
+    });
+}
+
+/** What the programs in these folders need in order to run. */
+export async function toolchainsOn(path: string[]): Promise<string[]> {
+  const folders = path.filter((folder) => !['/usr/bin', '/usr/sbin'].some((own) => within(realOf(folder), own)));
+  const linked = await Promise.all(folders.map(linkedFrom));
+  const installed = folders.flatMap((folder) => [folder, realOf(folder)]).flatMap((one) => installationOf(one, one));
+  return [...new Set([...installed, ...linked.flat()])];
+}
+
+const interpreter = /^((ba|da|z|k|fi)?sh|node|bun|deno|electron|python[\d.]*|ruby|perl|php)$/;
+
+/** The program that a command names by its path, and the script that it gives an interpreter. */
+export function filesOf([program = '', script = '']: string[]): string[] {
+  return [program, ...(interpreter.test(basename(program)) ? [script] : [])]
+    .filter((path) => path.startsWith('/') && trace(path)?.isFolder === false)
+    .flatMap((path) => [...installationOf(path), ...installationOf(realOf(path))]);
+}
