@@ -1,6 +1,6 @@
 // A scripted model on loopback. The agent CLIs are real; only what the model says is decided here.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { anthropic } from './model-server-anthropic.ts';
 import { responses } from './model-server-responses.ts';
@@ -26,7 +26,7 @@ export interface Conversation {
   tools: string[];
   /** How many answers the model has given. */
   turn: number;
-  body: any;
+  body: object;
 }
 
 /** A list is played in order, and then the model says "Done." */
@@ -42,7 +42,7 @@ export interface Dialect {
 
 export interface Recorded extends Conversation {
   path: string;
-  headers: Record<string, any>;
+  headers: IncomingHttpHeaders;
   raw: string;
   /** The task whose script answered. Undefined for a side request, such as for a title. */
   task?: string;
