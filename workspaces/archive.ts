@@ -1,0 +1,80 @@
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { removeFolder, statOf } from './files.ts';
+import { resolveName, run, splitNul, trustedGit, userGit, worktreeGit } from './git.ts';
+import { explained, repositoryProblem } from './health.ts';
+import { inTurn } from './in-turn.ts';
+import { mirrorTree } from './mirror.ts';
+import { adminDirOf, agentSideCommits } from './private-repository.ts';
+import { withSnapshotIndex } from './snapshot.ts';
+import { copyToUser } from './transfer.ts';
+import { recordCommit } from './trees.ts';
+import { moveRefs, ownRef } from './user-refs.ts';
+import type { Workspace } from './workspace.ts';
+
+/** An ignored folder larger than this is taken for dependencies or build output. */
+const largestKeptFolder = 10 * 1024 * 1024;
+
+/** What is left of an archived worktree: all that no ref can hold, such as ignored files and nested repositories. */
+const keptOf = (ws: Workspace) => join(ws.root, 'kept');
+
+const exclusively = <T>(ws: Workspace, work: (take: () => Promise<string>) => Promise<T>) =>
+  inTurn(ws.root, () => explained(ws, withSnapshotIndex(ws, work), repositoryProblem));
+
+/**
+ * Saves the snapshot, commits, branches and stashes to a ref in the user's repository, then frees the worktree.
+ * The agent must have stopped. Gives the ref.
+ */
+export function archive(ws: Workspace): Promise<string> {
+  return exclusively(ws, async (take) => {
+    const ref = ownRef(ws, 'archive');
+    const present = await statOf(ws.worktree);
+    if (!present && (await statOf(keptOf(ws)))) return ref;
+    // The index of a deleted worktree still holds its last snapshot.
+    const tree = present ? await take() : await worktreeGit(ws, ws.root)(['write-tree']);
+    const earlier = await resolveName(userGit(ws.repo), ref);
+    const parents = new Set([
+      await mirrorTree(ws, tree),
+      ...(await agentSideCommits(ws)),
+      ...(earlier ? [earlier] : []),
+    ]);
+    const commit = await recordCommit(ws, tree, [...parents], `Archive of ${ws.branch}`);
+    await copyToUser(ws, commit);
+    await moveRefs(ws, [{ ref, to: commit }]);
+    if (!present) return ref;
+
+    // From here on, a crash only leaves more on disk than it needs to.
+    await rename(ws.worktree, keptOf(ws));
+    const git = worktreeGit(ws, keptOf(ws));
+    const ignored = splitNul(
+      await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+    );
+    await git(['read-tree', '--reset', '-u', await trustedGit(ws)(['mktree'])]);
+    for (const folder of ignored.filter((path) => path.endsWith('/')).map((path) => join(keptOf(ws), path))) {
+      if (!(await statOf(join(folder, '.git'))) && (await sizeOf(folder)) > largestKeptFolder)
+        await removeFolder(folder);
+    }
+    return ref;
+  });
+}
+
+/** Brings the worktree back as it was archived. The agent's branch, index and stashes never left. */
+export function restoreArchive(ws: Workspace): Promise<void> {
+  return exclusively(ws, async () => {
+    if (await statOf(ws.worktree)) return;
+    const commit = await resolveName(userGit(ws.repo), ownRef(ws, 'archive'));
+    if (!commit) throw new Error(`The archive ${ownRef(ws, 'archive')} is gone from ${ws.repo}. Look on ${ws.branch}.`);
+    const kept = keptOf(ws);
+    await Promise.all([kept, dirname(ws.worktree)].map((dir) => mkdir(dir, { recursive: true })));
+    if (!(await statOf(join(kept, '.git')))) await writeFile(join(kept, '.git'), `gitdir: ${adminDirOf(ws)}\n`);
+    await worktreeGit(ws, kept)(['read-tree', '--reset', '-u', commit]);
+    await rename(kept, ws.worktree);
+  });
+}
+
+/** `du` fails when a file goes while it counts, or the folder is missing, and still gives what it could. */
+async function sizeOf(dir: string): Promise<number> {
+  return (Number.parseInt(await run('du', ['-sk', '--', dir], '/', { accept: [1] }), 10) || 0) * 1024;
+}
+
+export const diskUse = (ws: Workspace): Promise<number> => sizeOf(ws.root);

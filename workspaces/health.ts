@@ -1,0 +1,38 @@
+import { dirname, join, resolve } from 'node:path';
+import { statOf, textOf } from './files.ts';
+import { splitLines } from './git.ts';
+import type { Workspace } from './workspace.ts';
+
+const borrowedBy = async (objects: string): Promise<string[]> =>
+  splitLines(await textOf(join(objects, 'info', 'alternates')))
+    .filter((line) => !line.startsWith('#'))
+    .map((line) => resolve(objects, line));
+
+/** What of the user's repository the sandbox must show read-only: its git folder first, then what that borrows. */
+export async function readablePaths(ws: Workspace): Promise<string[]> {
+  const stores = new Set(await borrowedBy(join(ws.trusted, 'objects')));
+  for (const store of stores) for (const next of await borrowedBy(store)) stores.add(next);
+  return [...stores].map((store, index) => (index === 0 ? dirname(store) : store));
+}
+
+export async function repositoryProblem(ws: Workspace): Promise<string | null> {
+  const [objects] = await borrowedBy(join(ws.trusted, 'objects'));
+  if (!objects) return `The workspace at ${ws.root} was deleted. Its last saved work is on the branch ${ws.branch}.`;
+  if (!(await statOf(join(ws.repo, '.git'))) || !(await statOf(objects))) {
+    return `The repository at ${ws.repo} was moved or deleted. Put it back, or link that path to its new place. The agent's files are untouched.`;
+  }
+  return null;
+}
+
+export async function workspaceProblem(ws: Workspace): Promise<string | null> {
+  const problem = await repositoryProblem(ws);
+  if (problem || (await statOf(ws.worktree))?.isDirectory()) return problem;
+  return `The worktree at ${ws.worktree} was deleted. Archive and restore the agent to get its last snapshot back.`;
+}
+
+/** Puts the cause, where it is known, in place of git's account of the symptom. */
+export const explained = <T>(ws: Workspace, work: Promise<T>, problemOf = workspaceProblem): Promise<T> =>
+  work.catch(async (error) => {
+    const problem = await problemOf(ws);
+    throw problem ? new Error(problem, { cause: error }) : error;
+  });

@@ -1,0 +1,95 @@
+import { rm } from 'node:fs/promises';
+import type { Change } from '../protocol/diff.ts';
+import { anchorOf, recordLanding } from './base.ts';
+import { replaceFile } from './files.ts';
+import { run, userEnvironment } from './git.ts';
+import { explained, repositoryProblem } from './health.ts';
+import { inTurn } from './in-turn.ts';
+import { type Journal, journalOf, settleJournal } from './landing-journal.ts';
+import { commonDirOf, targetTip } from './repository.ts';
+import { snapshot } from './snapshot.ts';
+import { findByTrailer } from './trailers.ts';
+import { applyExactly } from './trees.ts';
+import { checkCollisions, checkIdle, checkoutOfTarget } from './user-checkout.ts';
+import { checkIdentity, commitAsUser } from './user-commit.ts';
+import type { Workspace } from './workspace.ts';
+
+/**
+ * The branch moves first, and only from the commit that was checked: that is the moment of landing. The checkout
+ * follows. One shell runs both, so that the supervisor's death cannot come between them.
+ */
+const moveBranch = 'git update-ref -m "belay: land" "$1" "$3" "$2"';
+const moveBranchAndCheckout = `
+  git update-index -q --unmerged --ignore-submodules --refresh
+  ${moveBranch} || exit
+  git read-tree --no-recurse-submodules -m -u "$2" "$3" && exit
+  git update-ref -m "belay: take back a landing" "$1" "$2" "$3"
+  exit 1`;
+
+/** Landings in one repository take turns, even from different worktrees of it. */
+const oneAtATime = <T>(ws: Workspace, work: () => Promise<T>): Promise<T> =>
+  inTurn(ws.root, () =>
+    explained(
+      ws,
+      commonDirOf(ws.repo).then((dir) => inTurn(dir, work)),
+      repositoryProblem,
+    ),
+  );
+
+/** Why an approval is void, or null. Throws for what the user can put right, so that it stays pending. */
+export async function checkLanding(ws: Workspace, change: Change): Promise<null | { void: 'edited' | 'moved' }> {
+  if ((await snapshot(ws)) !== change.snapshot) return { void: 'edited' };
+  return (await oneAtATime(ws, () => prepare(ws, change))) ? null : { void: 'moved' };
+}
+
+async function prepare(ws: Workspace, change: Change) {
+  const parent = await targetTip(ws);
+  const [tree, checkout] = await Promise.all([applyExactly(ws, change, parent), checkoutOfTarget(ws)]);
+  if (!tree) return null;
+  await Promise.all([checkIdentity(ws), checkIdle(ws, checkout)]);
+  if (checkout) await checkCollisions(ws, checkout, parent, tree);
+  return { parent, tree, checkout };
+}
+
+/** Puts exactly this diff on the target as one commit, and advances the agent's base. */
+export function land(ws: Workspace, change: Change, message: string): Promise<string> {
+  return oneAtATime(ws, async () => {
+    for (let attempt = 1; ; attempt++) {
+      const prepared = await prepare(ws, change);
+      if (!prepared) throw new Error(`Can't land: ${ws.target} has moved in the same files. Propose the diff again.`);
+      const { parent, tree, checkout } = prepared;
+      const anchor = await anchorOf(ws, parent);
+      const commit = await commitAsUser(ws, tree, [parent], message);
+      // Signing can wait a long time for a person, who may have switched branch meanwhile.
+      if ((await checkoutOfTarget(ws))?.path !== checkout?.path) continue;
+      const journal: Journal = { commit, parent, anchor, snapshot: change.snapshot, checkout };
+      await replaceFile(ws, journalOf(ws), JSON.stringify(journal));
+      const args = [
+        '-c',
+        checkout ? moveBranchAndCheckout : moveBranch,
+        'sh',
+        `refs/heads/${ws.target}`,
+        parent,
+        commit,
+      ];
+      try {
+        await run('/bin/sh', args, checkout?.path ?? ws.repo, { env: userEnvironment() });
+      } catch (error) {
+        if (await settleJournal(ws)) return commit;
+        if (attempt < 3) continue;
+        throw new Error(`Can't land on ${ws.target}, which is as it was: ${(error as Error).message}`);
+      }
+      await recordLanding(ws, journal);
+      await rm(journalOf(ws));
+      return commit;
+    }
+  });
+}
+
+/** After a crash: the commit that landed with this trailer, or null. A half-done landing is finished first. */
+export function findLanding(ws: Workspace, _change: Change, trailerLine: string): Promise<string | null> {
+  return oneAtATime(ws, async () => {
+    await settleJournal(ws);
+    return findByTrailer(ws.repo, await targetTip(ws), trailerLine);
+  });
+}

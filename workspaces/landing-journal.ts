@@ -1,0 +1,74 @@
+import { rm, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { recordLanding } from './base.ts';
+import { parentsOf, statOf, textOf } from './files.ts';
+import { isAncestor, joinNul, onDisk, resolveName, splitNul, userGit } from './git.ts';
+import { commonDirOf, targetTip } from './repository.ts';
+import { editsBetween, missingMode, stageEdits } from './trees.ts';
+import { type Checkout, checkoutOfTarget, locksOf, outlasts } from './user-checkout.ts';
+import type { Workspace } from './workspace.ts';
+
+/** On disk from just before the branch moves until the landing is complete. */
+export interface Journal {
+  commit: string;
+  parent: string;
+  anchor: string;
+  snapshot: string;
+  checkout: Checkout | null;
+}
+
+export const journalOf = (ws: Workspace): string => join(ws.trusted, 'landing.json');
+
+/** Git's locks do not name their owner. One taken this soon after the journal was written is the landing's. */
+const lockWindowMs = 10_000;
+
+/** Clears up after a landing that was cut short, and finishes it if the branch had moved. Says whether it had. */
+export async function settleJournal(ws: Workspace): Promise<boolean> {
+  const written = await statOf(journalOf(ws));
+  if (!written) return false;
+  const journal: Journal = JSON.parse(await textOf(journalOf(ws)));
+  for (const lock of locksOf(ws, await commonDirOf(ws.repo), journal.checkout)) {
+    const age = ((await statOf(lock))?.mtimeMs ?? 0) - written.mtimeMs;
+    if (age >= 0 && age < lockWindowMs && (await outlasts(lock))) await rm(lock, { force: true });
+  }
+  const git = userGit(ws.repo);
+  const exists = await resolveName(git, `${journal.commit}^{commit}`);
+  const landed = exists !== null && (await isAncestor(git, journal.commit, await targetTip(ws)));
+  if (landed) {
+    if (journal.checkout && journal.checkout.path === (await checkoutOfTarget(ws))?.path) {
+      await finishCheckout(journal.checkout.path, journal);
+    }
+    await recordLanding(ws, journal);
+  }
+  await rm(journalOf(ws));
+  return landed;
+}
+
+/** Brings forward each path that is still as it was before the landing. What the user has edited since stays. */
+async function finishCheckout(dir: string, { parent, commit }: Journal): Promise<void> {
+  const git = userGit(dir);
+  const latin1 = { encoding: 'latin1' } as const;
+  const differing = async (...args: string[]) =>
+    new Set(splitNul(await git(['diff', '-z', '--name-only', '--no-renames', ...args, '--'], latin1)));
+  const movedOn = (await differing('--cached', parent)).union(await differing(commit, 'HEAD'));
+  const behind = (await editsBetween(git, parent, commit)).filter(({ path }) => !movedOn.has(path));
+  if (behind.length === 0) return;
+  const edited = await differing();
+
+  const toWrite: string[] = [];
+  for (const { path, oldMode, newMode } of behind) {
+    const stats = await statOf(onDisk(dir, path));
+    // A file that git was killed while writing is empty.
+    const ours = !stats || stats.size === 0 || (oldMode !== missingMode && !edited.has(path));
+    if (ours && !stats?.isDirectory()) await rm(onDisk(dir, path), { force: true }).catch(() => {});
+    if (newMode !== missingMode) toWrite.push(path);
+    else for (const folder of parentsOf(path).reverse()) await rmdir(onDisk(dir, folder)).catch(() => {});
+  }
+  await stageEdits(git, behind);
+  // Without --force this writes only where nothing is in the way.
+  await git(['checkout-index', '--quiet', '--index', '-z', '--stdin'], {
+    ...latin1,
+    input: joinNul(toWrite),
+    accept: [1, 128],
+  });
+}

@@ -1,0 +1,119 @@
+import { constants, link, mkdir, open, realpath, rm, writeFile } from 'node:fs/promises';
+import { basename, join, relative } from 'node:path';
+import { entriesOf, statOf, withScratch } from './files.ts';
+import { isObjectId, resolveName, splitNul, trustedGit, worktreeGit } from './git.ts';
+import { copyObjects } from './transfer.ts';
+import type { Workspace } from './workspace.ts';
+
+// The agent can write all of its private repository, so git never runs there. Belay reads it as plain data.
+
+const largestFile = 256 * 1024 * 1024;
+
+/** Where git keeps the worktree's HEAD and index. The worktree's .git file is the agent's, and is never followed. */
+export const adminDirOf = (ws: Workspace): string => join(ws.gitDir, 'worktrees', basename(ws.worktree));
+
+async function isPlain(ws: Workspace, path: string): Promise<boolean> {
+  const [real, root] = await Promise.all([realpath(path).catch(() => null), realpath(ws.root)]);
+  return real === join(root, relative(ws.root, path));
+}
+
+/** Null for anything but a regular file reached through no symlink. A pipe would otherwise hang the read. */
+async function readPlain(ws: Workspace, path: string): Promise<Buffer | null> {
+  if (!(await isPlain(ws, path))) return null;
+  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(() => null);
+  try {
+    const stats = await file?.stat();
+    return file && stats?.isFile() && stats.size <= largestFile ? await file.readFile() : null;
+  } finally {
+    await file?.close();
+  }
+}
+
+const readText = async (ws: Workspace, ...path: string[]): Promise<string> =>
+  (await readPlain(ws, join(...path)))?.toString().trim() ?? '';
+
+async function packedRefs(ws: Workspace): Promise<Map<string, string>> {
+  const lines = (await readText(ws, ws.gitDir, 'packed-refs')).matchAll(/^(\w+) (refs\/heads\/\S+)$/gm);
+  return new Map([...lines].map(([, id = '', ref = '']) => [ref, id]));
+}
+
+/** The commit that `HEAD` or `MERGE_HEAD` names, brought into the trusted repository. Null if there is no sound one. */
+export async function agentCommit(ws: Workspace, name: 'HEAD' | 'MERGE_HEAD'): Promise<string | null> {
+  const text = await readText(ws, adminDirOf(ws), name);
+  const ref = /^ref: (refs\/heads\/(?!.*\.\.)[^\0\n]+)$/.exec(text)?.[1];
+  return admit(ws, ref ? (await readText(ws, ws.gitDir, ref)) || ((await packedRefs(ws)).get(ref) ?? '') : text);
+}
+
+/** The tips of the agent's branches, and its stashes. */
+export async function agentSideCommits(ws: Workspace): Promise<string[]> {
+  const tips = await packedRefs(ws);
+  const folders = ['refs/heads'];
+  for (const folder of folders) {
+    for (const entry of await entriesOf(join(ws.gitDir, folder))) {
+      const ref = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) folders.push(ref);
+      else tips.set(ref, await readText(ws, ws.gitDir, ref));
+    }
+  }
+  const stashes = (await readText(ws, ws.gitDir, 'logs/refs/stash'))
+    .split('\n')
+    .map((line) => line.split(' ')[1] ?? '');
+  const commits: string[] = [];
+  for (const id of new Set([...tips.values(), ...stashes])) if (await admit(ws, id)) commits.push(id);
+  return commits;
+}
+
+/** Copies a commit out of the private repository, hashing and checking every object on the way. */
+async function admit(ws: Workspace, id: string): Promise<string | null> {
+  if (!isObjectId(id)) return null;
+  const git = trustedGit(ws);
+  const known = async () => ((await resolveName(git, `${id}^{commit}`)) === id ? id : null);
+  if (await known()) return id;
+  await withScratch(ws, async (quarantine) => {
+    await quarantineObjects(ws, quarantine);
+    const env = { GIT_OBJECT_DIRECTORY: quarantine };
+    await copyObjects(ws, (args, options) => git(args, { ...options, env }), git, id).catch(() => {});
+  });
+  return known();
+}
+
+/** Object files alone: the agent's alternates and symlinks could lead to repositories that it may not read. */
+async function quarantineObjects(ws: Workspace, quarantine: string): Promise<void> {
+  await mkdir(join(quarantine, 'info'), { recursive: true });
+  await writeFile(join(quarantine, 'info', 'alternates'), `${join(ws.trusted, 'objects')}\n`);
+  for (const { name } of await entriesOf(join(ws.gitDir, 'objects'))) {
+    const folder = join(ws.gitDir, 'objects', name);
+    if (!/^([0-9a-f]{2}|pack)$/.test(name) || !(await isPlain(ws, folder))) continue;
+    await mkdir(join(quarantine, name));
+    const files = (await entriesOf(folder)).filter((file) => file.isFile() && /^\w+$|\.(pack|idx)$/.test(file.name));
+    await Promise.all(
+      files.map(async (file) => {
+        const [from, to] = [join(folder, file.name), join(quarantine, name, file.name)];
+        await link(from, to).catch(() => {});
+        if (!(await statOf(to))?.isFile()) await rm(to, { force: true });
+      }),
+    );
+  }
+}
+
+/** Changes whenever the agent's index does. */
+export async function indexStamp(ws: Workspace): Promise<string> {
+  const stats = await statOf(join(adminDirOf(ws), 'index'));
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}
+
+/** `git ls-files` on a copy of the agent's index, with paths as `latin1`. Null if the index cannot be read. */
+export async function listAgentIndex(ws: Workspace, flags: string[]): Promise<string[] | null> {
+  const index = await readPlain(ws, join(adminDirOf(ws), 'index'));
+  if (!index) return null;
+  return withScratch(ws, async (copy) => {
+    await writeFile(copy, index);
+    const listing = worktreeGit(ws, ws.worktree, copy)(['ls-files', '-z', ...flags], { encoding: 'latin1' });
+    return listing.then(splitNul, () => null);
+  });
+}
+
+export async function isRebasing(ws: Workspace): Promise<boolean> {
+  const marks = await Promise.all(['rebase-merge', 'rebase-apply'].map((name) => statOf(join(adminDirOf(ws), name))));
+  return marks.some(Boolean);
+}

@@ -1,0 +1,66 @@
+import { withScratch } from './files.ts';
+import { type Git, joinNul, splitNul, trustedGit } from './git.ts';
+import type { Workspace } from './workspace.ts';
+
+/** One path that differs between two trees. The path is `latin1`, and a missing side has the mode 000000. */
+export interface Edit {
+  path: string;
+  oldMode: string;
+  newMode: string;
+  oldId: string;
+  newId: string;
+}
+
+export const missingMode = '000000';
+
+/** The last flag keeps a .gitmodules from hiding a change to a submodule. */
+export const diffTree = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
+
+export async function editsBetween(git: Git, from: string, to: string): Promise<Edit[]> {
+  const raw = await git([...diffTree, '-z', '--no-renames', from, to, '--'], { encoding: 'latin1' });
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode = '', newMode = '', oldId = '', newId = '', path = '']) => ({ path, oldMode, newMode, oldId, newId }),
+  );
+}
+
+export async function stageEdits(git: Git, edits: Edit[], env?: NodeJS.ProcessEnv): Promise<void> {
+  const input = joinNul(edits.map(({ newMode, newId, path }) => `${newMode} ${newId}\t${path}`));
+  await git(['update-index', '-z', '--index-info'], { input, env, encoding: 'latin1' });
+}
+
+export const treeOf = (ws: Workspace, commit: string): Promise<string> =>
+  trustedGit(ws)(['rev-parse', '--verify', `${commit}^{tree}`]);
+
+/** The tree of `onto` with exactly this diff applied, or null where it has moved in the same files. */
+export async function applyExactly(ws: Workspace, { from, to }: { from: string; to: string }, onto: string) {
+  if ((await treeOf(ws, onto)) === from) return to;
+  const git = trustedGit(ws);
+  const edits = await editsBetween(git, from, to);
+  const tree = await withScratch(ws, async (index) => {
+    const env = { GIT_INDEX_FILE: index };
+    await git(['read-tree', onto], { env });
+    await stageEdits(git, edits, env);
+    return git(['write-tree'], { env });
+  });
+  // Comparing the two diffs also catches a file that took the place of a folder, or the reverse.
+  return JSON.stringify(await editsBetween(git, onto, tree)) === JSON.stringify(edits) ? tree : null;
+}
+
+/** A commit by Belay itself, for its own records. */
+export const recordCommit = (ws: Workspace, tree: string, parents: string[], message: string): Promise<string> =>
+  trustedGit(ws)(['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], { input: `${message}\n` });
+
+/** A three-way merge of trees. Git 2.39 takes no merge base, so the trees are first given that history. */
+export async function mergeTrees(ws: Workspace, base: string, ours: string, theirs: string) {
+  const root = await recordCommit(ws, base, [], 'base');
+  const sides = await Promise.all([ours, theirs].map((tree) => recordCommit(ws, tree, [root], 'side')));
+  const flags = ['--write-tree', '-z', '--name-only'];
+  const output = await trustedGit(ws)(['merge-tree', ...flags, ...sides], { accept: [1] }).catch((error: Error) => {
+    throw /usage:|unknown rev/.test(error.message) ? new Error('Merging needs git 2.38 or newer. Update git.') : error;
+  });
+  // Messages follow an empty field, and only when the merge is not clean.
+  const [listing = '', ...messages] = output.split('\0\0');
+  const [tree = '', ...paths] = splitNul(listing);
+  const conflicts = [...new Set(paths.map((path) => sides.reduce((name, id) => name.replace(`~${id}`, ''), path)))];
+  return { tree: conflicts.length || messages.length ? null : tree, conflicts };
+}
