@@ -1,0 +1,39 @@
+import { hash as hashOf } from 'node:crypto';
+import canonicalize from 'canonicalize';
+import { type Receipt, ReceiptFields } from '../../protocol/receipts.ts';
+import type { Db } from '../store/open.ts';
+import type { Key } from './key.ts';
+import { genesis, type Head, type Row } from './rows.ts';
+
+/** The writer of the receipts table. The head is read each time, so a rollback leaves nothing behind. */
+export function openChain(db: Db, key: Key) {
+  const last = db.prepare<[], Head>('SELECT seq, hash FROM receipts ORDER BY seq DESC LIMIT 1');
+  const insert = db.prepare<[Row & { mac: Buffer }]>(
+    'INSERT INTO receipts (seq, body, hash, mac) VALUES (:seq, :body, :hash, :mac)',
+  );
+  const head = (): Head => last.get() ?? genesis;
+
+  return {
+    head,
+
+    extend(fields: ReceiptFields): Receipt {
+      const previous = head();
+      const seq = previous.seq + 1;
+      const unhashed = { seq, ts: new Date().toISOString(), ...ReceiptFields.parse(fields), prev_hash: previous.hash };
+      const body = canonicalize(unhashed) as string;
+      const hash = hashOf('sha256', body);
+      insert.run({ seq, body, hash, mac: key.mac(hash) });
+      return { ...unhashed, hash };
+    },
+
+    /** Only for a chain that has been copied aside. */
+    clear(): void {
+      db.exec(`DROP TRIGGER IF EXISTS receipts_no_delete;
+        DELETE FROM receipts;
+        DELETE FROM facets;
+        CREATE TRIGGER receipts_no_delete BEFORE DELETE ON receipts
+        BEGIN SELECT raise(ABORT, 'Receipts are append-only.'); END;`);
+    },
+  };
+}
+export type Chain = ReturnType<typeof openChain>;

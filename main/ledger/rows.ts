@@ -1,0 +1,32 @@
+import type { Receipt } from '../../protocol/receipts.ts';
+import type { Db } from '../store/open.ts';
+
+export interface Head {
+  seq: number;
+  hash: string;
+}
+
+/** `body` is the RFC 8785 form of the receipt without its hash. */
+export type Row = Head & { body: string };
+
+export const genesis: Head = { seq: 0, hash: '0'.repeat(64) };
+
+export const receiptOf = (row: Row): Receipt => ({ ...JSON.parse(row.body), hash: row.hash });
+
+/** The stored text with its hash added, and nothing tidied: an export shows the ledger as it is. */
+export const lineOf = (row: Row): string => `${row.body.slice(0, -1)},"hash":${JSON.stringify(row.hash)}}\n`;
+
+/** Each page is a read of its own, so a slow reader never keeps SQLite from emptying its log. */
+export function* pages(db: Db, after = Number.NEGATIVE_INFINITY, size = 500): Generator<Row[]> {
+  const page = db.prepare<[number, number], Row>('SELECT seq, body, hash FROM receipts WHERE seq > ? ORDER BY seq LIMIT ?');
+  for (let rows = page.all(after, size); rows.length > 0; rows = page.all((rows.at(-1) as Row).seq, size)) yield rows;
+}
+
+export const lastSeq = (db: Db): number =>
+  db.prepare<[], number | null>('SELECT max(seq) FROM receipts').pluck().get() ?? 0;
+
+/** The first receipt written at or after a time, or the one to come. */
+export function seqAt(db: Db, time: string, later: '>=' | '>' = '>='): number {
+  const first = db.prepare<[string], number>(`SELECT seq FROM receipts WHERE ts ${later} ? ORDER BY ts LIMIT 1`);
+  return first.pluck().get(new Date(time).toISOString()) ?? lastSeq(db) + 1;
+}
