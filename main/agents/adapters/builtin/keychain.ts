@@ -1,0 +1,27 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { type Env, findProgram } from '../programs.ts';
+
+const keychainFor = (account: string) =>
+  process.platform === 'darwin'
+    ? {
+        program: 'security',
+        lookUp: ['find-generic-password', '-s', 'belay', '-a', account, '-w'],
+        store: `security add-generic-password -s belay -a ${account} -w`,
+      }
+    : {
+        program: 'secret-tool',
+        lookUp: ['lookup', 'service', 'belay', 'account', account],
+        store: `secret-tool store --label=Belay service belay account ${account}`,
+      };
+
+export const howToStore = (account: string): string => keychainFor(account).store;
+
+/** Null when there is no keychain, or it is locked, or it has no such entry. */
+export async function fromKeychain(account: string, env: Env): Promise<string | null> {
+  const { program, lookUp } = keychainFor(account);
+  const path = await findProgram(program, env);
+  // Long enough for a person to answer the keychain's own dialog.
+  const found = path && (await promisify(execFile)(path, lookUp, { env, timeout: 60_000 }).catch(() => null));
+  return (found && found.stdout.trim()) || null;
+}
