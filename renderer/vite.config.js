@@ -14,7 +14,11 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
-    // `use client` in React libraries means nothing without a server.
-    rolldownOptions: { onLog: (level, log, next) => log.code !== 'MODULE_LEVEL_DIRECTIVE' && next(level, log) },
+    rolldownOptions: {
+      // The window uses protocol/'s constants but none of its schemas, so zod can stay out of the bundle.
+      treeshake: { manualPureFunctions: ['z'] },
+      // `use client` in React libraries means nothing without a server.
+      onLog: (level, log, next) => log.code !== 'MODULE_LEVEL_DIRECTIVE' && next(level, log),
+    },
   },
 });

@@ -1,5 +1,36 @@
+import './shell.css';
+import { Suspense, useEffect } from 'react';
+import { onEvent } from '../state/bridge.ts';
+import { showQueue, useNavigation } from '../state/navigation.ts';
+import { Loading } from '../ui/placeholder.tsx';
 import { Toasts } from '../ui/toast.tsx';
+import { Alarms } from './alarms.tsx';
+import { AppCommands } from './app-commands.tsx';
+import { Boundary } from './boundary.tsx';
+import { Overlays } from './overlays.tsx';
+import { Sidebar } from './sidebar.tsx';
+import { StatusBar } from './status-bar.tsx';
+import { views } from './views.ts';
 
 export function App() {
-  return <Toasts />;
+  const view = useNavigation((place) => place.view);
+  const { Content } = views[view];
+  useEffect(() => onEvent((event) => event.type === 'show-queue' && showQueue(event.approval)), []);
+  return (
+    <div className="app">
+      <AppCommands />
+      <Sidebar />
+      <main>
+        <Alarms />
+        <Boundary key={view}>
+          <Suspense fallback={<Loading />}>
+            <Content />
+          </Suspense>
+        </Boundary>
+      </main>
+      <StatusBar />
+      <Overlays />
+      <Toasts />
+    </div>
+  );
 }

@@ -18,6 +18,7 @@ export const desktop = {
   exportReceipts: () => unwrap<string | null>(bridge.desktop({ type: 'export' })),
   copy: (text: string) => unwrap<void>(bridge.desktop({ type: 'copy', text })),
   paste: () => unwrap<string>(bridge.desktop({ type: 'paste' })),
+  quit: () => unwrap<void>(bridge.desktop({ type: 'quit' })),
 };
 
 const listeners = new Set<(event: WindowEvent) => void>();

@@ -7,6 +7,8 @@ export interface Command {
   keys?: string | string[];
   icon?: LucideIcon;
   disabled?: boolean;
+  /** Bound to its keys, but left out of the palette. */
+  unlisted?: boolean;
   /** Runs again while the key is held. */
   repeats?: boolean;
   /** Runs while a terminal has the keyboard, which otherwise keeps every Control key. */

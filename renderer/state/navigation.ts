@@ -4,6 +4,7 @@ import type { EvidenceFilter } from '../../protocol/receipts.ts';
 
 export type View = 'agents' | 'queue' | 'evidence' | 'memory' | 'controls' | 'settings';
 export type AgentTab = 'terminal' | 'diff' | 'report';
+export type ControlsTab = 'agent' | 'policy' | 'health' | 'usage';
 
 export interface Navigation {
   view: View;
@@ -12,6 +13,7 @@ export interface Navigation {
   agentTab: AgentTab;
   /** Every terminal at once, instead of the selected agent. */
   grid: boolean;
+  controlsTab: ControlsTab;
   approval: string | null;
   receipt: number | null;
   commit: string | null;
@@ -24,6 +26,7 @@ const start: Navigation = {
   agent: null,
   agentTab: 'terminal',
   grid: false,
+  controlsTab: 'agent',
   approval: null,
   receipt: null,
   commit: null,
@@ -37,6 +40,8 @@ export const useNavigation = create<Navigation>()(
 );
 
 export const navigate = (to: Partial<Navigation>): void => void useNavigation.setState(to);
+
+export const showQueue = (approval: string | null): void => navigate({ view: 'queue', approval });
 
 export const showAgent = (agent: string, agentTab: AgentTab = 'terminal'): void =>
   navigate({ view: 'agents', agent, agentTab, grid: false });

@@ -1,5 +1,5 @@
 import { Dialog as Radix } from 'radix-ui';
-import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from 'react';
+import { type FormEvent, type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
 import { chordOf } from '../state/commands.ts';
 import { Button } from './button.tsx';
 
@@ -14,9 +14,15 @@ interface Props {
   children?: ReactNode;
 }
 
+/** On closing, gives the keyboard back to what had it, unless something else has taken it. */
+export function useReturnFocus(): void {
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useEffect(() => () => void (document.activeElement === document.body && opener?.focus()), [opener]);
+}
+
 /** Open for as long as it is mounted. */
 export function Dialog({ title, description, wide, actions, onSubmit, onClose, children }: Props) {
-  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useReturnFocus();
   function submit(event: FormEvent) {
     event.preventDefault();
     onSubmit?.();
@@ -34,7 +40,6 @@ export function Dialog({ title, description, wide, actions, onSubmit, onClose, c
           className={wide ? 'dialog wide' : 'dialog'}
           // A stray click must not throw away what was typed.
           onInteractOutside={(event) => event.preventDefault()}
-          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
         >
           <form onSubmit={submit} onKeyDown={submitByKey}>
             <header>

@@ -6,6 +6,8 @@ const names: Record<string, string> = {
   alt: isMac ? '⌥' : 'Alt',
   enter: '↵',
   escape: 'Esc',
+  pageup: 'PgUp',
+  pagedown: 'PgDn',
   arrowup: '↑',
   arrowdown: '↓',
 };

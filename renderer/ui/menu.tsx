@@ -1,4 +1,4 @@
-import { DropdownMenu } from 'radix-ui';
+import { ContextMenu, DropdownMenu } from 'radix-ui';
 import { Fragment, type ReactElement } from 'react';
 import { type Command, keysOf } from '../state/commands.ts';
 import { Kbd } from './kbd.tsx';
@@ -9,29 +9,10 @@ export interface MenuItem extends Command {
   divided?: boolean;
 }
 
-/** `children` is the button that opens it. */
-export function Menu({ items, children }: { items: MenuItem[]; children: ReactElement }) {
-  return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align="end" sideOffset={4} collisionPadding={8}>
-          {items.map((item) => (
-            <Fragment key={item.title}>
-              {item.divided && <hr />}
-              <DropdownMenu.Item
-                className={item.danger ? 'menu-item row danger' : 'menu-item row'}
-                disabled={item.disabled}
-                onSelect={() => item.run()}
-              >
-                <CommandLabel command={item} />
-              </DropdownMenu.Item>
-            </Fragment>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
-  );
+interface Props {
+  items: MenuItem[];
+  /** What opens it. */
+  children: ReactElement;
 }
 
 export function CommandLabel({ command }: { command: Command }) {
@@ -42,5 +23,46 @@ export function CommandLabel({ command }: { command: Command }) {
       <span className="grow truncate">{command.title}</span>
       {keys && <Kbd keys={keys} />}
     </>
+  );
+}
+
+function Items({ items, Item }: { items: MenuItem[]; Item: typeof DropdownMenu.Item }) {
+  return items.map((item) => (
+    <Fragment key={item.title}>
+      {item.divided && <hr />}
+      <Item
+        className={item.danger ? 'menu-item row danger' : 'menu-item row'}
+        disabled={item.disabled}
+        onSelect={() => item.run()}
+      >
+        <CommandLabel command={item} />
+      </Item>
+    </Fragment>
+  ));
+}
+
+export function Menu({ items, children }: Props) {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" align="end" sideOffset={4} collisionPadding={8}>
+          <Items items={items} Item={DropdownMenu.Item} />
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export function RightClickMenu({ items, children }: Props) {
+  return (
+    <ContextMenu.Root modal={false}>
+      <ContextMenu.Trigger asChild>{children}</ContextMenu.Trigger>
+      <ContextMenu.Portal>
+        <ContextMenu.Content className="menu" collisionPadding={8}>
+          <Items items={items} Item={ContextMenu.Item} />
+        </ContextMenu.Content>
+      </ContextMenu.Portal>
+    </ContextMenu.Root>
   );
 }

@@ -1,0 +1,107 @@
+import {
+  Archive,
+  ArchiveRestore,
+  Code,
+  GitPullRequestArrow,
+  Info,
+  Play,
+  ScrollText,
+  ShieldCheck,
+  Square,
+  Undo2,
+} from 'lucide-react';
+import { type Agent, isRunning } from '../../protocol/agents.ts';
+import { call } from '../state/bridge.ts';
+import { navigate, showQueue } from '../state/navigation.ts';
+import { openOverlay } from '../state/overlay.ts';
+import type { MenuItem } from '../ui/menu.tsx';
+import { toast, toastFailure } from '../ui/toast.tsx';
+
+/** All that can be done with one agent, for its buttons, its menu and the palette. */
+export function agentCommands(agent: Agent) {
+  const { id, name, archived } = agent;
+  const input = { agent: id };
+  const running = isRunning(agent.state);
+  const restore = () => call('agents.restore', input).catch(toastFailure);
+
+  async function undo() {
+    const { receipt } = await call('agents.undo', input);
+    toast(`Restored the worktree of ${name}.`, {
+      title: 'Take back',
+      run: () => call('agents.undo', { ...input, to: receipt }).catch(toastFailure),
+    });
+  }
+
+  async function archive() {
+    const { ref } = await call('agents.archive', input);
+    toast(`Archived ${name}. Its work is kept at ${ref}.`, { title: 'Restore', run: restore });
+  }
+
+  return {
+    propose: {
+      title: 'Propose diff',
+      icon: GitPullRequestArrow,
+      disabled: archived,
+      run: () => call('agents.propose', input).then((approval) => showQueue(approval.id), toastFailure),
+    },
+    stop: {
+      title: 'Stop',
+      icon: Square,
+      disabled: !running,
+      run: () => call('agents.stop', input).catch(toastFailure),
+    },
+    resume: {
+      title: 'Resume',
+      icon: Play,
+      disabled: running || archived,
+      run: () => call('agents.resume', input).catch(toastFailure),
+    },
+    restore: { title: 'Restore', icon: ArchiveRestore, disabled: !archived, run: restore },
+    edit: {
+      title: 'Open in editor',
+      icon: Code,
+      disabled: archived,
+      run: () => call('agents.edit', input).catch(toastFailure),
+    },
+    details: { title: 'Details and disk use', icon: Info, run: () => openOverlay({ type: 'agent-details', agent }) },
+    evidence: {
+      title: 'Show its evidence',
+      icon: ScrollText,
+      run: () => navigate({ view: 'evidence', evidenceFilter: input, receipt: null, commit: null }),
+    },
+    controls: {
+      title: 'Show its controls',
+      icon: ShieldCheck,
+      run: () => navigate({ view: 'controls', controlsTab: 'agent', ...input }),
+    },
+    undo: {
+      title: 'Undo to the last checkpoint…',
+      icon: Undo2,
+      divided: true,
+      disabled: archived,
+      run: () =>
+        openOverlay({
+          type: 'confirm',
+          title: `Undo the latest work of ${name}?`,
+          description:
+            'Its worktree goes back to the last checkpoint, and you can take that back. Ignored files are not covered.',
+          verb: 'Undo',
+          run: undo,
+        }),
+    },
+    archive: {
+      title: 'Archive…',
+      icon: Archive,
+      disabled: archived,
+      run: () =>
+        openOverlay({
+          type: 'confirm',
+          title: `${running ? 'Stop and archive' : 'Archive'} ${name}?`,
+          description:
+            'Everything unlanded is saved to a ref in your repository, then the worktree is removed. Ignored files, such as installed packages, are not kept.',
+          verb: 'Archive',
+          run: archive,
+        }),
+    },
+  } satisfies Record<string, MenuItem>;
+}

@@ -1,0 +1,33 @@
+import { Hand } from 'lucide-react';
+import { type Agent, isRunning } from '../../protocol/agents.ts';
+import { showQueue } from '../state/navigation.ts';
+import { useQueue } from '../state/query.ts';
+import { Button } from '../ui/button.tsx';
+import { agentCommands } from './agent-commands.ts';
+import { CommandButton } from './command-button.tsx';
+
+function ending({ state, exitCode }: Agent): string {
+  if (state === 'interrupted') return 'Interrupted when Belay stopped. This is its last screen.';
+  if (state === 'failed') return exitCode ? `Failed with exit code ${exitCode}.` : 'Failed.';
+  return exitCode ? `Exited with code ${exitCode}.` : 'Exited.';
+}
+
+/** What the agent needs, how it ended, or else its task. Always one line, so the terminal above keeps its size. */
+export function AgentStrip({ agent }: { agent: Agent }) {
+  const waiting = useQueue().data?.filter((approval) => approval.agentId === agent.id && !approval.proposal) ?? [];
+  const [first] = waiting;
+  return (
+    <div className="agent-strip row" data-tone={first ? 'escalate' : 'neutral'}>
+      {first && <Hand className="toned" />}
+      <span className={first ? 'grow truncate' : 'grow truncate muted'}>
+        {first ? first.summary : isRunning(agent.state) ? agent.task.slice(0, 300) : ending(agent)}
+      </span>
+      <CommandButton compact command={agentCommands(agent).resume} />
+      {first && (
+        <Button compact variant="primary" onClick={() => showQueue(first.id)}>
+          Review{waiting.length > 1 && ` ${waiting.length}`}
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,18 @@
+import type { Agent } from '../../protocol/agents.ts';
+import { useNavigation } from '../state/navigation.ts';
+import { useAgents } from '../state/query.ts';
+
+/** Archived agents are left out. The order never depends on state, so no row moves under the cursor. */
+export const byRepository = (agents: Agent[]): Map<string, Agent[]> =>
+  Map.groupBy(
+    agents.filter((agent) => !agent.archived),
+    (agent) => agent.repo,
+  );
+
+export const inSidebarOrder = (agents: Agent[]): Agent[] => [...byRepository(agents).values()].flat();
+
+export function useSelectedAgent(): Agent | undefined {
+  const id = useNavigation((place) => place.agent);
+  const agents = useAgents().data ?? [];
+  return agents.find((agent) => agent.id === id) ?? agents.find((agent) => !agent.archived);
+}

@@ -1,0 +1,142 @@
+import './launch.css';
+import { ShieldOff } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { useAttempt } from '../state/attempt.ts';
+import { call } from '../state/bridge.ts';
+import { showAgent } from '../state/navigation.ts';
+import { closeOverlay } from '../state/overlay.ts';
+import { useQuery, useSettings, useStatus } from '../state/query.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Checkbox, Field, Input, Select, Textarea } from '../ui/fields.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { BaseField } from './base-field.tsx';
+import { type Draft, launchOf, useDraft } from './draft.ts';
+import { PathField } from './path-field.tsx';
+
+const edit = useDraft.setState;
+const chooseRepo = (repo: string) => edit((draft) => (repo === draft.repo ? draft : { repo, base: '' }));
+
+/** `value`, once typing has paused. */
+function useSettled(value: string): string {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(setSettled, 300, value);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+export function NewAgentDialog({ repo }: { repo?: string }) {
+  const draft = useDraft();
+  // Never remembered: going without the sandbox is chosen anew for each agent.
+  const [sandbox, setSandbox] = useState(true);
+  const attempt = useAttempt();
+  const wall = useStatus().data?.sandbox;
+  const remembered = useSettings().data?.repositories.map(({ path }) => path) ?? [];
+  const adapters = useQuery('agents.adapters', {}).data?.filter(({ id }) => id !== 'command' && id !== 'builtin');
+  const path = useSettled(draft.repo.trim());
+  const repository = useQuery('repository.open', path ? { path } : null);
+  const agent = draft.agent || (adapters?.find(({ installed }) => installed) ?? adapters?.[0])?.id || '';
+
+  const [latest] = remembered;
+  useEffect(() => chooseRepo(repo ?? (useDraft.getState().repo || latest || '')), [repo, latest]);
+
+  const bind = (key: keyof Draft) => ({
+    value: draft[key],
+    onChange: (event: { target: { value: string } }) => edit({ [key]: event.target.value }),
+  });
+
+  async function launch() {
+    const { id } = await call('agents.launch', launchOf({ ...draft, agent }, sandbox));
+    edit({ task: '', name: '' });
+    closeOverlay();
+    showAgent(id);
+  }
+
+  return (
+    <Dialog
+      wide
+      title="New agent"
+      onClose={closeOverlay}
+      onSubmit={() => attempt.run(launch)}
+      actions={
+        <Button type="submit" variant="primary" keys="mod+enter" busy={attempt.busy} disabled={!agent}>
+          {sandbox ? 'Launch' : 'Launch without the sandbox'}
+        </Button>
+      }
+    >
+      {agent === 'command' ? (
+        <Field label="Command" hint="Runs with sh in its own worktree. It asks for verdicts on $BELAY_SOCKET.">
+          <Textarea
+            className="mono"
+            rows={4}
+            required
+            spellCheck={false}
+            placeholder="./my-agent --fix"
+            {...bind('command')}
+          />
+        </Field>
+      ) : (
+        <Field label="Task">
+          <Textarea
+            rows={5}
+            placeholder="What should it do? Leave this empty to type in its terminal."
+            {...bind('task')}
+          />
+        </Field>
+      )}
+      <PathField
+        label="Repository"
+        what="repository"
+        placeholder="/path/to/repository"
+        value={draft.repo}
+        remembered={remembered}
+        error={repository.error}
+        onChange={chooseRepo}
+      />
+      <div className="launch-choices">
+        <Field label="Agent">
+          <Select {...bind('agent')} value={agent}>
+            {adapters?.map(({ id, label, installed }) => (
+              <option key={id} value={id}>
+                {installed ? label : `${label} (not installed)`}
+              </option>
+            ))}
+            <option value="file">An agent.yaml</option>
+            <option value="command">Any command</option>
+          </Select>
+        </Field>
+        <BaseField repository={repository.data} value={draft.base} onChange={(base) => edit({ base })} />
+        <Field label="Name">
+          <Input placeholder="Optional" {...bind('name')} />
+        </Field>
+      </div>
+      {agent === 'file' && (
+        <PathField
+          label="Agent file"
+          what="agent-file"
+          placeholder="/path/to/agent.yaml"
+          value={draft.file}
+          onChange={(file) => edit({ file })}
+        />
+      )}
+      <Checkbox
+        label="Run without the sandbox"
+        checked={!sandbox}
+        onChange={(event) => setSandbox(!event.target.checked)}
+      />
+      {!sandbox && (
+        <Notice tone="warn" icon={ShieldOff}>
+          Only tripwires will stand between this agent and your files, credentials and queue. This choice is recorded.
+        </Notice>
+      )}
+      {sandbox && wall?.state === 'fail' && !attempt.error && (
+        <Notice tone="warn">
+          {wall.detail} {wall.fix}
+        </Notice>
+      )}
+      {attempt.error && <Notice tone="deny">{attempt.error}</Notice>}
+    </Dialog>
+  );
+}

@@ -1,0 +1,19 @@
+import { navigate } from '../state/navigation.ts';
+import { useQuery, useStatus } from '../state/query.ts';
+
+export const showChain = () => navigate({ view: 'evidence' });
+export const showHealth = () => navigate({ view: 'controls', controlsTab: 'health' });
+
+/** What the status bar and the alarms report on. */
+export function useHealth() {
+  const status = useStatus().data;
+  const chain = useQuery('chain.status', {}, ['evidence']).data;
+  const canaries = useQuery('canaries.list', {}, ['controls']).data ?? [];
+  return {
+    status,
+    chain,
+    canaries,
+    broken: chain?.verification?.ok === false ? chain.verification : null,
+    missed: canaries.filter((canary) => canary.state === 'missed'),
+  };
+}

@@ -1,0 +1,22 @@
+import { AgentDetails } from '../agents/agent-details.tsx';
+import { NewAgentDialog } from '../launch/new-agent-dialog.tsx';
+import { useOverlay } from '../state/overlay.ts';
+import { Confirm } from './confirm.tsx';
+import { Palette } from './palette.tsx';
+
+/** Not loaded lazily: what is typed right after the shortcut must not be lost. */
+export function Overlays() {
+  const { overlay } = useOverlay();
+  switch (overlay?.type) {
+    case 'palette':
+      return <Palette />;
+    case 'new-agent':
+      return <NewAgentDialog repo={overlay.repo} />;
+    case 'agent-details':
+      return <AgentDetails agent={overlay.agent} />;
+    case 'confirm':
+      return <Confirm {...overlay} />;
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,77 @@
+import { Command as List } from 'cmdk';
+import { Inbox, Search, SquareTerminal } from 'lucide-react';
+import { useState } from 'react';
+import { availableCommands } from '../state/commands.ts';
+import { showAgent, showQueue } from '../state/navigation.ts';
+import { closeOverlay } from '../state/overlay.ts';
+import { useAgents, useQueue } from '../state/query.ts';
+import { useReturnFocus } from '../ui/dialog.tsx';
+import { CommandLabel } from '../ui/menu.tsx';
+
+export function Palette() {
+  const agents = useAgents().data ?? [];
+  const queue = useQueue().data ?? [];
+  const [search, setSearch] = useState('');
+  // Read once, so that a row arriving in the queue does not move another under the cursor.
+  const [commands] = useState(() =>
+    [
+      ...availableCommands().filter((command) => !command.unlisted),
+      ...agents.map(({ id, name }) => ({
+        group: 'Agents',
+        title: name,
+        icon: SquareTerminal,
+        run: () => showAgent(id),
+      })),
+      ...queue.map(({ id, agent, summary }) => ({
+        group: 'Waiting for you',
+        title: `${agent}: ${summary}`,
+        icon: Inbox,
+        run: () => showQueue(id),
+      })),
+    ].map((command, index) => ({ ...command, id: String(index) })),
+  );
+  useReturnFocus();
+
+  const words = search.toLowerCase().split(' ');
+  const found = commands.filter(({ group, title }) =>
+    words.every((word) => `${group} ${title}`.toLowerCase().includes(word)),
+  );
+  const byTitle = found.filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
+
+  return (
+    <List.Dialog
+      open
+      loop
+      shouldFilter={false}
+      onOpenChange={closeOverlay}
+      label="Commands"
+      overlayClassName="overlay"
+      contentClassName="dialog wide palette"
+    >
+      <div className="row">
+        <Search className="muted" />
+        <List.Input value={search} onValueChange={setSearch} placeholder="Search commands, agents and approvals" />
+      </div>
+      <List.List>
+        <List.Empty>Nothing matches.</List.Empty>
+        {[...Map.groupBy(byTitle.length > 0 ? byTitle : found, ({ group }) => group)].map(([group, members]) => (
+          <List.Group key={group} heading={group}>
+            {members.map((command) => (
+              <List.Item
+                key={command.id}
+                value={command.id}
+                className="menu-item row"
+                onSelect={() => {
+                  closeOverlay();
+                  command.run();
+                }}
+              >
+                <CommandLabel command={command} />
+              </List.Item>
+            ))}
+          </List.Group>
+        ))}
+      </List.List>
+    </List.Dialog>
+  );
+}

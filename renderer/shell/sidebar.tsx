@@ -1,0 +1,45 @@
+import { Plus, Search } from 'lucide-react';
+import { navigate, useNavigation, type View } from '../state/navigation.ts';
+import { openOverlay } from '../state/overlay.ts';
+import { useQueue } from '../state/query.ts';
+import { IconButton } from '../ui/button.tsx';
+import { Kbd } from '../ui/kbd.tsx';
+import { SidebarAgents } from './sidebar-agents.tsx';
+import { viewNames, views } from './views.ts';
+
+function ViewLink({ view, count = 0 }: { view: View; count?: number }) {
+  const current = useNavigation((place) => place.view === view);
+  const { title, icon: Icon, keys } = views[view];
+  return (
+    <button type="button" className="nav-item row" aria-current={current && 'page'} onClick={() => navigate({ view })}>
+      <Icon />
+      <span className="grow">{title}</span>
+      {count > 0 ? <span className="nav-count numeric">{count}</span> : <Kbd keys={keys} />}
+    </button>
+  );
+}
+
+export function Sidebar() {
+  const waiting = useQueue().data?.filter((approval) => !approval.proposal).length;
+  return (
+    <nav className="sidebar" aria-label="Belay">
+      <div className="brand row">
+        <img src="./icon.svg" alt="" width={20} height={20} />
+        <strong className="grow">Belay</strong>
+        <IconButton icon={Search} label="Search commands" onClick={() => openOverlay({ type: 'palette' })} />
+      </div>
+      {viewNames
+        .filter((view) => view !== 'settings')
+        .map((view) => (
+          <ViewLink key={view} view={view} count={view === 'queue' ? waiting : 0} />
+        ))}
+      <SidebarAgents />
+      <button type="button" className="nav-item row" onClick={() => openOverlay({ type: 'new-agent' })}>
+        <Plus />
+        <span className="grow">New agent</span>
+        <Kbd keys="mod+n" />
+      </button>
+      <ViewLink view="settings" />
+    </nav>
+  );
+}

@@ -1,0 +1,68 @@
+import type { Terminal } from '@xterm/xterm';
+import type { TerminalId } from '../../protocol/agents.ts';
+import { call, onEvent } from '../state/bridge.ts';
+import { toastFailure } from '../ui/toast.tsx';
+
+export type Link = { alive: boolean } | { error: string };
+
+/** A terminal that nobody types in is drawn this often, which keeps a grid of busy ones smooth. */
+const backgroundMs = 120;
+const hideCursor = '\x1b[?25l';
+const fullReset = '\x1bc';
+
+/** Shows the supervisor's screen in `xterm`, then follows it. Returns the way to let go. */
+export function attach(xterm: Terminal, id: TerminalId, linked: (link: Link) => void): () => void {
+  let phase: 'detached' | 'attaching' | 'following' = 'detached';
+  let round = 0;
+  let held = '';
+  let timer: number | undefined;
+
+  function flush() {
+    clearTimeout(timer);
+    timer = undefined;
+    if (phase !== 'following' || !held) return;
+    const [chars, mine] = [held.length, round];
+    // Acknowledged once parsed, so that a flood waits in the pty and not in this window.
+    xterm.write(held, () => mine === round && void call('terminal.ack', { ...id, chars }).catch(console.error));
+    held = '';
+  }
+
+  async function connect() {
+    const mine = ++round;
+    phase = 'detached';
+    // Output of an earlier attachment arrives before this answer, and is already part of the screen.
+    await call('terminal.detach', id);
+    if (mine !== round) return;
+    phase = 'attaching';
+    held = '';
+    const { screen, cols, rows, alive } = await call('terminal.attach', id);
+    if (mine !== round) return;
+    xterm.resize(cols, rows);
+    await new Promise<void>((resolve) => xterm.write(fullReset + screen + (alive ? '' : hideCursor), resolve));
+    if (mine !== round) return;
+    phase = 'following';
+    xterm.options.disableStdin = !alive;
+    linked({ alive });
+    flush();
+  }
+  const reconnect = () => connect().catch((error: Error) => linked({ error: error.message }));
+
+  const stopListening = onEvent((event) => {
+    if (!('shell' in event) || event.agent !== id.agent || event.shell !== id.shell) return;
+    if (event.type === 'reset') return void reconnect();
+    if (phase === 'detached') return;
+    held += event.data;
+    if (document.activeElement === xterm.textarea) flush();
+    else timer ??= window.setTimeout(flush, backgroundMs);
+  });
+  const typing = xterm.onData((data) => call('terminal.write', { ...id, data }).catch(toastFailure));
+  void reconnect();
+
+  return () => {
+    round++;
+    clearTimeout(timer);
+    stopListening();
+    typing.dispose();
+    call('terminal.detach', id).catch(console.error);
+  };
+}

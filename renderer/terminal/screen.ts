@@ -1,0 +1,51 @@
+import '@xterm/xterm/css/xterm.css';
+import { FitAddon } from '@xterm/addon-fit';
+import { SearchAddon } from '@xterm/addon-search';
+import { WebLinksAddon } from '@xterm/addon-web-links';
+import { Terminal } from '@xterm/xterm';
+import { commandFor } from '../state/commands.ts';
+import { currentTheme, darkScheme } from './theme.ts';
+
+const font = '"JetBrains Mono Variable"';
+// xterm measures its cells once, so the font must be there first.
+await document.fonts.load(`12px ${font}`);
+
+export type Screen = ReturnType<typeof openScreen>;
+
+/** An xterm in `host`, themed, with search and links. */
+export function openScreen(host: HTMLElement, { label, small }: { label: string; small: boolean }) {
+  const links = {
+    activate: (_: MouseEvent, url: string) => void window.open(url),
+    // The text of a link may say anything, so the tooltip says where it leads.
+    hover: (_: MouseEvent, url: string) => host.setAttribute('title', url),
+    leave: () => host.removeAttribute('title'),
+  };
+  const xterm = new Terminal({
+    fontFamily: `${font}, monospace`,
+    fontSize: small ? 11 : 12.5,
+    lineHeight: 1.1,
+    scrollback: small ? 1000 : 10_000,
+    minimumContrastRatio: 4.5,
+    cursorInactiveStyle: 'none',
+    disableStdin: true,
+    theme: currentTheme(),
+    linkHandler: links,
+  });
+  const fit = new FitAddon();
+  const search = new SearchAddon();
+  for (const addon of [fit, search, new WebLinksAddon(links.activate, links)]) xterm.loadAddon(addon);
+  xterm.attachCustomKeyEventHandler((event) => !commandFor(event));
+  xterm.open(host);
+  xterm.textarea?.setAttribute('aria-label', label);
+
+  const retheme = () => {
+    xterm.options.theme = currentTheme();
+  };
+  darkScheme.addEventListener('change', retheme);
+
+  function close() {
+    darkScheme.removeEventListener('change', retheme);
+    xterm.dispose();
+  }
+  return { xterm, fit, search, close };
+}

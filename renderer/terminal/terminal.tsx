@@ -1,0 +1,98 @@
+import './terminal.css';
+import { ClipboardPaste, Copy, Search } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { type Agent, isRunning } from '../../protocol/agents.ts';
+import { call, desktop } from '../state/bridge.ts';
+import { isMac, useCommands } from '../state/commands.ts';
+import { RightClickMenu } from '../ui/menu.tsx';
+import { Failure } from '../ui/placeholder.tsx';
+import { attach, type Link } from './attachment.ts';
+import { FindBar } from './find-bar.tsx';
+import { openScreen, type Screen } from './screen.ts';
+
+interface Props {
+  agent: Agent;
+  shell?: boolean;
+  small?: boolean;
+  focused?: boolean;
+}
+
+// Plain Control keys belong to the program in the terminal.
+const mod = isMac ? 'mod' : 'mod+shift';
+
+/** Keeps the pty the size of its box. A dead one has only its picture resized. */
+function fitTo(host: HTMLElement, { xterm, fit }: Screen, resized: (cols: number, rows: number) => void) {
+  const observer = new ResizeObserver(() => {
+    const { cols, rows } = xterm;
+    fit.fit();
+    if (xterm.rows > 1 && (xterm.cols !== cols || xterm.rows !== rows)) resized(xterm.cols, xterm.rows);
+  });
+  observer.observe(host);
+  return () => observer.disconnect();
+}
+
+export function Terminal({ agent: { id, name, state }, shell = false, small = false, focused = false }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const [screen, setScreen] = useState<Screen>();
+  const [link, setLink] = useState<Link>();
+  const [finding, setFinding] = useState(false);
+  const [active, setActive] = useState(false);
+  const label = shell ? `Shell of ${name}` : `Terminal of ${name}`;
+  const alive = link !== undefined && 'alive' in link && link.alive;
+
+  useEffect(() => {
+    const opened = openScreen(host.current as HTMLElement, { label, small });
+    const detach = attach(opened.xterm, { agent: id, shell }, setLink);
+    setScreen(opened);
+    return () => {
+      detach();
+      opened.close();
+    };
+  }, [id, shell, small, label]);
+
+  useEffect(() => {
+    if (!screen || !link) return;
+    return fitTo(host.current as HTMLElement, screen, (cols, rows) => {
+      if (alive) call('terminal.resize', { agent: id, shell, cols, rows }).catch(console.error);
+    });
+  }, [screen, link, alive, id, shell]);
+
+  useEffect(() => {
+    if (focused) screen?.xterm.focus();
+  }, [focused, screen]);
+
+  const commands = [
+    {
+      title: 'Copy',
+      icon: Copy,
+      keys: `${mod}+c`,
+      run: () => screen?.xterm.hasSelection() && desktop.copy(screen.xterm.getSelection()),
+    },
+    {
+      title: 'Paste',
+      icon: ClipboardPaste,
+      keys: `${mod}+v`,
+      run: async () => screen?.xterm.paste(await desktop.paste()),
+    },
+    { title: 'Find', icon: Search, keys: `${mod}+f`, run: () => setFinding(true) },
+  ];
+  useCommands('Terminal', active && !finding ? commands.map((command) => ({ ...command, inTerminal: true })) : []);
+
+  const ended = shell ? link !== undefined && !alive : !isRunning(state);
+  return (
+    <section
+      className="terminal-box"
+      aria-label={label}
+      data-ended={ended}
+      onFocus={() => setActive(true)}
+      onBlur={() => setActive(false)}
+    >
+      <RightClickMenu items={commands}>
+        <div ref={host} className="terminal-host" />
+      </RightClickMenu>
+      {finding && screen && <FindBar screen={screen} onClose={() => setFinding(false)} />}
+      {ended && !finding && <span className="terminal-ended">Not running</span>}
+      {link && 'error' in link && <Failure title="Can't show this terminal" error={link.error} />}
+    </section>
+  );
+}
