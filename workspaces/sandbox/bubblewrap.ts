@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Settings } from '../../protocol/settings.ts';
+import { bareShell } from './bare-shell.ts';
+import { seccompFilter } from './seccomp.ts';
 import { mountArguments } from './mounts.ts';
 import { systemTool } from './system-tool.ts';
 import type { View } from './view.ts';
@@ -17,8 +19,10 @@ export interface Confinement {
  */
 const launcher = `trap '' INT QUIT
 read -r _ _ _ _ _ session _ </proc/$$/stat
-[ "$session" = $$ ] || set -- "$0" "$@"
-exec "$@"`;
+setsid=$1 filter=$2
+shift 2
+[ "$session" = $$ ] || set -- "$setsid" "$@"
+exec "$@" 9< <(printf "$filter")`;
 
 /** Asking for more than the hard limit would stop the launch. */
 function capped(name: string, wanted: number): number {
@@ -30,10 +34,10 @@ function capped(name: string, wanted: number): number {
 export function bubblewrap({ command, cwd, view, limits }: Confinement, networkPid: number): string[] {
   const bytes = limits.memoryMb * 2 ** 20;
   return [
-    ...['/bin/sh', '-c', launcher, systemTool('setsid')],
+    ...bareShell(launcher, [systemTool('setsid'), seccompFilter().toString('hex').replace(/../g, '\\x$&')]),
     ...[systemTool('nsenter'), `--target=${networkPid}`, '--user', '--net', '--preserve-credentials', '--'],
     ...[systemTool('bwrap'), '--unshare-all', '--unshare-user', '--share-net', '--die-with-parent'],
-    ...['--cap-drop', 'ALL', ...mountArguments(view, bytes / 4), '--chdir', cwd, '--'],
+    ...['--cap-drop', 'ALL', '--seccomp', '9', ...mountArguments(view, bytes / 4), '--chdir', cwd, '--'],
     ...[systemTool('env'), '--default-signal=INT,QUIT', systemTool('prlimit'), '--core=0'],
     ...[`--nproc=${capped('processes', limits.processes)}`, `--data=${capped('data size', bytes)}`, '--'],
     ...command,

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { bareShell } from './bare-shell.ts';
 import { systemTool } from './system-tool.ts';
 
 /** A network with nothing but loopback, shared by all the programs of one agent. */
@@ -19,17 +20,19 @@ const keeper = 'echo N listening on >&2; while read -r from to; do "$0" -d -d -t
 
 /** The bridges run beside the agent's sandbox and not in it, so neither Ctrl-C nor the agent can end them. */
 export async function openPrivateNetwork(socketDir: string): Promise<PrivateNetwork> {
-  const child = spawn(
-    systemTool('bwrap'),
+  const [file, ...args] = bareShell(
+    'exec "$@"',
     [
+      systemTool('bwrap'),
       // With --dev, bubblewrap nests a second user namespace, and the network could not be joined from that one.
       ...['--ro-bind', '/', '/', '--dev-bind', '/dev/null', '/dev/null', '--bind', socketDir, socketDir],
       ...['--unshare-user', '--unshare-net', '--unshare-pid', '--as-pid-1', '--die-with-parent'],
       ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--chdir', socketDir, '--info-fd', '3'],
       ...['/bin/sh', '-c', keeper, systemTool('socat')],
     ],
-    { cwd: '/', env: {}, stdio: ['pipe', 'ignore', 'pipe', 'pipe'], detached: true },
+    4,
   );
+  const child = spawn(file, args, { cwd: '/', env: {}, stdio: ['pipe', 'ignore', 'pipe', 'pipe'], detached: true });
   const [input, log, info] = [child.stdin, child.stderr as Readable, child.stdio[3] as Readable];
   const closed = once(child, 'close').catch(() => {});
   input?.on('error', () => {});

@@ -1,3 +1,4 @@
+import { bareShell } from './bare-shell.ts';
 import type { Confinement } from './bubblewrap.ts';
 import { realOf } from './view.ts';
 
@@ -26,5 +27,5 @@ export async function seatbelt({ command, view }: Confinement, socketDir: string
     writeConfig: { allowOnly: [...view.writable.map(realOf), '/dev/null', '/dev/tty', '/dev/fd'], denyWithinAllow: [] },
     binShell: '/bin/sh',
   });
-  return ['/bin/sh', '-c', `exec ${line}`];
+  return bareShell(`exec ${line}`, []);
 }

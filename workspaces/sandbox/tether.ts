@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { bareShell } from './bare-shell.ts';
 import { endFamily } from './process-tree.ts';
 import { systemTool } from './system-tool.ts';
 
@@ -16,7 +17,8 @@ export function openTether(reaper: string): Tether {
   let tied = 0;
 
   // Only this process holds the other end of the pipe, so the read returns when it dies.
-  const watchdog = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'belay-tether', process.execPath, reaper, family], {
+  const [file, ...args] = bareShell('read -r _; exec "$@"', [process.execPath, reaper, family]);
+  const watchdog = spawn(file, args, {
     cwd: '/',
     env: { ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -25,13 +27,13 @@ export function openTether(reaper: string): Tether {
   watchdog.on('error', () => {});
 
   return {
-    tie(command) {
+    tie(program) {
       if (watchdog.pid === undefined) throw new Error("Can't start another process. Stop an agent and try again.");
+      const command = bareShell('exec -- "$@"', program);
       const mark = `${family}${tied++}`;
       // Linux ignores the limit on file locks, yet every descendant inherits it, through setsid and env -i alike.
-      return process.platform === 'linux'
-        ? [systemTool('prlimit'), `--locks=${mark}:`, '--', ...command]
-        : ['/usr/bin/env', `BELAY_TREE=${mark}`, '/bin/sh', '-c', 'exec "$@"', 'belay', ...command];
+      if (process.platform === 'linux') return [systemTool('prlimit'), `--locks=${mark}:`, '--', ...command];
+      return ['/usr/bin/env', `BELAY_TREE=${mark}`, ...command];
     },
     async close() {
       if (tied > 0) await endFamily(family);
