@@ -11,10 +11,19 @@ export function openChain(db: Db, key: Key) {
   const insert = db.prepare<[Row & { mac: Buffer }]>(
     'INSERT INTO receipts (seq, body, hash, mac) VALUES (:seq, :body, :hash, :mac)',
   );
+  const stored = db.prepare<[number], { hash: string; mac: Buffer | null }>(
+    'SELECT hash, mac FROM receipts WHERE seq = ?',
+  );
   const head = (): Head => last.get() ?? genesis;
 
   return {
     head,
+
+    /** Whether this very receipt is there, and Belay wrote it. */
+    holds({ seq, hash }: Head): boolean {
+      const row = stored.get(seq);
+      return seq === 0 || (row?.hash === hash && key.mac(hash).equals(row.mac ?? Buffer.of()));
+    },
 
     extend(fields: ReceiptFields): Receipt {
       const previous = head();

@@ -39,7 +39,9 @@ export function openDetails(db: Db, signal: AbortSignal) {
       if (db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0) return;
       await setTimeout(200, null, { signal });
     }
-    throw new Error("Another program is reading Belay's database, so the text is still in its log. Close it and purge again.");
+    throw new Error(
+      "Another program is reading Belay's database, so the text is still in its log. Close it and purge again.",
+    );
   }
 
   return {

@@ -1,35 +1,137 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Area } from '../../protocol/control.ts';
-import type { Details, Receipt, ReceiptFields } from '../../protocol/receipts.ts';
+import type { ChainStatus, Details, Receipt, ReceiptFields } from '../../protocol/receipts.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { explained } from '../store/failure.ts';
 import type { Db } from '../store/open.ts';
 import { openChain } from './chain.ts';
+import { openChecks } from './checks.ts';
 import { openDetails } from './details.ts';
 import { createKey, readKey } from './key.ts';
 import { openQueries } from './queries.ts';
+import { openRetention } from './retention.ts';
+import { openSealer } from './sealer.ts';
+import { breakReceipt, copyAside, retireHashes } from './set-aside.ts';
+import { openSinks } from './sinks/sinks.ts';
+import { summarize } from './summary.ts';
+import { ownWitnesses } from './witnesses.ts';
 
-export function openLedger({ db, home, changed }: { db: Db; home: string; settings(): Settings; changed(area: Area): void }) {
+const tickMs = 500;
+const lastCheckMs = 5000;
+
+interface Parts {
+  db: Db;
+  home: string;
+  settings(): Settings;
+  changed(area: Area): void;
+  /** Runs in the transaction that begins a new chain, for tables that hold a seq of the old one. */
+  onSetAside?(): void;
+}
+
+export type Ledger = ReturnType<typeof openLedger>;
+
+export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) {
   const closing = new AbortController();
-  const chain = openChain(db, readKey(home) ?? createKey(home));
-  const details = openDetails(db, closing.signal);
+  const { signal } = closing;
+  const changed = () => parts.changed('evidence');
+  const key = readKey(home) ?? createKey(home);
+  const chain = openChain(db, key);
+  const details = openDetails(db, signal);
+  const sealer = openSealer({ db, home, key, chain });
+  const checks = openChecks({ home, chain, sealer, signal, changed });
+  const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, trusted: sealer.trusted, signal, changed });
+  const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
+  let settingAside: Promise<{ path: string }> | null = null;
+
   const write = db.transaction((fields: ReceiptFields, text?: Details) => {
+    sealer.glance();
     const receipt = chain.extend(fields);
     if (text) details.add(receipt, text);
     return receipt;
   });
+
+  /** What fails here, on a full disk say, is tried again at the next tick, and shows meanwhile as unsealed or lag. */
+  function upkeep(step: () => void): void {
+    try {
+      if (!signal.aborted) step();
+    } catch {}
+  }
+
+  function tick(): void {
+    upkeep(() => sealer.seal() && changed());
+    upkeep(() => !settingAside && checks.due() && checks.join().catch(() => {}));
+    upkeep(sinks.deliver);
+    upkeep(() => sealer.trusted() && retention.enforce());
+  }
+  const timer = setInterval(tick, tickMs).unref();
+
+  async function setAside(): Promise<{ path: string }> {
+    await checks.verify();
+    const found = sealer.found();
+    if (!found) throw new Error('The chain is whole, so there is nothing to set aside.');
+    const { witnesses } = await ownWitnesses(db);
+    await checks.idle();
+    const path = await copyAside(db, home);
+    const begin = db.transaction(() => {
+      const first = breakReceipt(found, chain.head(), path);
+      retireHashes(db, witnesses);
+      chain.clear();
+      details.clear();
+      sinks.rewind();
+      onSetAside?.();
+      return write(first.fields, first.details);
+    });
+    sealer.beginAnew(begin.immediate());
+    checks.forget();
+    await checks.verify();
+    return { path };
+  }
+
   return {
     ...openQueries(db),
+
+    /** Durable on return, or with the transaction around it. */
     append(fields: ReceiptFields, text?: Details): Receipt {
       try {
         const receipt = write.immediate(fields, text);
-        changed('evidence');
+        // Transactions are synchronous, so by then any around this one has been committed or rolled back.
+        queueMicrotask(() => upkeep(sealer.advance));
+        changed();
         return receipt;
       } catch (error) {
         throw explained(error);
       }
     },
-    broken: (): string | null => null,
-    close: async (): Promise<void> => closing.abort(),
+
+    broken(): string | null {
+      upkeep(sealer.glance);
+      const found = sealer.found();
+      return (
+        found &&
+        `The chain of receipts is broken. ${found.problem} Set it aside in Evidence, or with \`belay set-aside\`.`
+      );
+    },
+
+    status: (): ChainStatus => ({ ...checks.status(), sinks: sinks.status() }),
+    verify: checks.verify,
+    summary: (since: string) => summarize(db, since, signal),
+    purge: retention.purge,
+    setAside: () =>
+      (settingAside ??= setAside().finally(() => {
+        settingAside = null;
+      })),
+
+    /** Seals what is left. Where the check outlasts our patience, the next start seals it. */
+    async close(): Promise<void> {
+      if (signal.aborted) return;
+      clearInterval(timer);
+      await settingAside?.catch(() => {});
+      if (!sealer.found() && !sealer.trusted() && sealer.unsealed() > 0) {
+        await Promise.race([checks.join(), setTimeout(lastCheckMs, null, { ref: false })]);
+      }
+      upkeep(sealer.seal);
+      closing.abort();
+      await checks.idle();
+    },
   };
 }
-export type Ledger = ReturnType<typeof openLedger>;

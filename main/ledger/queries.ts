@@ -32,7 +32,9 @@ export function openQueries(db: Db) {
     // FTS5 narrows by rowid only for integers, and a JavaScript number is bound as a float.
     const range = { from: BigInt(from), below: BigInt(below), limit: filter.limit ?? 100 };
     return db
-      .prepare<[object], number>(`${matching(filter, match)} AND n >= :from AND n < :below ORDER BY n ${order} LIMIT :limit`)
+      .prepare<[object], number>(
+        `${matching(filter, match)} AND n >= :from AND n < :below ORDER BY n ${order} LIMIT :limit`,
+      )
       .pluck()
       .all({ ...filter, agent, match, ...range })
       .flatMap((seq) => get(seq) ?? []);

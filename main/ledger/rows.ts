@@ -18,15 +18,17 @@ export const lineOf = (row: Row): string => `${row.body.slice(0, -1)},"hash":${J
 
 /** Each page is a read of its own, so a slow reader never keeps SQLite from emptying its log. */
 export function* pages(db: Db, after = Number.NEGATIVE_INFINITY, size = 500): Generator<Row[]> {
-  const page = db.prepare<[number, number], Row>('SELECT seq, body, hash FROM receipts WHERE seq > ? ORDER BY seq LIMIT ?');
+  const page = db.prepare<[number, number], Row>(
+    'SELECT seq, body, hash FROM receipts WHERE seq > ? ORDER BY seq LIMIT ?',
+  );
   for (let rows = page.all(after, size); rows.length > 0; rows = page.all((rows.at(-1) as Row).seq, size)) yield rows;
 }
 
-export const lastSeq = (db: Db): number =>
-  db.prepare<[], number | null>('SELECT max(seq) FROM receipts').pluck().get() ?? 0;
+export const headOf = (db: Db): Head =>
+  db.prepare<[], Head>('SELECT seq, hash FROM receipts ORDER BY seq DESC LIMIT 1').get() ?? genesis;
 
 /** The first receipt written at or after a time, or the one to come. */
 export function seqAt(db: Db, time: string, later: '>=' | '>' = '>='): number {
   const first = db.prepare<[string], number>(`SELECT seq FROM receipts WHERE ts ${later} ? ORDER BY ts LIMIT 1`);
-  return first.pluck().get(new Date(time).toISOString()) ?? lastSeq(db) + 1;
+  return first.pluck().get(new Date(time).toISOString()) ?? headOf(db).seq + 1;
 }

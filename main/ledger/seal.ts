@@ -1,9 +1,10 @@
 import { type KeyObject, sign, verify } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { z } from 'zod';
-import type { Key } from './key.ts';
+import type { Break, Witness } from './check.ts';
+import { type Key, readKey } from './key.ts';
 import type { Head } from './rows.ts';
-import { writeSealFile } from './seal-folder.ts';
+import { readSealFile, writeSealFile } from './seal-folder.ts';
 
 const Seal = z.object({ ledger: z.string(), length: z.int().nonnegative(), head: z.string(), signature: z.string() });
 export type Seal = z.infer<typeof Seal>;
@@ -26,4 +27,16 @@ export function signedSeal(text: string, publicKey: KeyObject): Seal | null {
   } catch {
     return null;
   }
+}
+
+export const sealWitness = (seal: Seal): Witness => ({ name: 'the seal', seq: seal.length, hash: seal.head });
+
+/** The first seal is written before the first receipt, so no crash leaves receipts without one. */
+export const badSeal: Break = { firstBad: 1, problem: 'The seal is missing, or the key did not sign it.' };
+
+/** This data folder's seal, if its key signed it. */
+export function readSeal(home: string): Seal | null {
+  const text = readSealFile(home, 'seal.json');
+  const key = readKey(home);
+  return key && text !== null ? signedSeal(text, key.publicKey) : null;
 }

@@ -1,0 +1,19 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Break } from './check.ts';
+import { readSealFile, sealFolder, writeSealFile } from './seal-folder.ts';
+
+/** A break is written down, since later receipts can grow over a cut and a restart must not forget it. */
+export const recordBreak = (home: string, { firstBad, problem }: Break): void =>
+  writeSealFile(home, 'break.json', JSON.stringify({ firstBad, problem }));
+
+export function recordedBreak(home: string): Break | null {
+  const text = readSealFile(home, 'break.json');
+  try {
+    return text === null ? null : JSON.parse(text);
+  } catch {
+    return { firstBad: 1, problem: 'A break was found earlier, and its record is damaged.' };
+  }
+}
+
+export const forgetBreak = (home: string): void => rmSync(join(sealFolder(home), 'break.json'), { force: true });

@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import type { Verification } from '../../protocol/receipts.ts';
+import type { Db } from '../store/open.ts';
+import { forgetBreak, recordBreak, recordedBreak } from './break-record.ts';
+import type { Chain } from './chain.ts';
+import { type Break, earliest, forged, missing } from './check.ts';
+import type { Key } from './key.ts';
+import { genesis, type Head } from './rows.ts';
+import { badSeal, readSeal, sealWitness, writeSeal } from './seal.ts';
+import { readSealFile } from './seal-folder.ts';
+
+/**
+ * Decides when the chain may be sealed: only after a whole check has passed, and no other connection has written since
+ * it began. SQLite's data_version tells the second cheaply enough to ask before every receipt.
+ */
+export function openSealer({ db, home, key, chain }: { db: Db; home: string; key: Key; chain: Chain }) {
+  const dataVersion = db.prepare<[], number>('PRAGMA data_version').pluck();
+  const fresh = readSealFile(home, 'seal.json') === null && chain.head().seq === 0;
+  let seal = fresh ? writeSeal(home, key, randomUUID(), genesis) : readSeal(home);
+  /** The newest receipt known to be committed. */
+  let known: Head = seal ? sealWitness(seal) : genesis;
+  let found = recordedBreak(home);
+  let recorded = found;
+  let glanced: number | undefined;
+  let checked: number | undefined;
+
+  function note(fault: Break | null): void {
+    found = earliest(fault, found);
+    if (!found || found === recorded) return;
+    recordBreak(home, found);
+    recorded = found;
+  }
+
+  /** Catches a changed tail before a new receipt can grow over it. The whole check then finds where the change begins. */
+  function glance(): void {
+    const version = dataVersion.get();
+    if (version === glanced || found) return;
+    const head = chain.head();
+    if (!seal) note(badSeal);
+    else if (head.seq < known.seq) note(missing(head.seq + 1, { ...known, name: "Belay's own record" }));
+    else note([known, head].flatMap((link) => (chain.holds(link) ? [] : forged(link.seq)))[0] ?? null);
+    glanced = version;
+  }
+
+  /** Call outside any transaction. */
+  function advance(): void {
+    const head = chain.head();
+    glance();
+    if (!found) known = head;
+  }
+
+  const trusted = () => !found && checked === dataVersion.get();
+  advance();
+
+  return {
+    glance,
+    advance,
+    trusted,
+    found: () => found,
+    unsealed: () => Math.max(0, chain.head().seq - (seal?.length ?? 0)),
+
+    async check(run: () => Promise<Verification>): Promise<Verification> {
+      const version = dataVersion.get();
+      const result = await run();
+      glance();
+      if (result.firstBad === null) checked = version;
+      else note({ firstBad: result.firstBad, problem: result.problem as string });
+      return { ...result, ...found, ok: !found };
+    },
+
+    /** Says whether there was anything to seal. */
+    seal(): boolean {
+      note(null);
+      advance();
+      if (!seal || known.seq === seal.length || !trusted()) return false;
+      seal = writeSeal(home, key, seal.ledger, known);
+      return true;
+    },
+
+    /** The break is forgotten last, so a crash on the way leaves it showing and the user can set it aside again. */
+    beginAnew(first: Head): void {
+      seal = writeSeal(home, key, randomUUID(), first);
+      forgetBreak(home);
+      [known, found, recorded, glanced, checked] = [first, null, null, undefined, undefined];
+    },
+  };
+}
+export type Sealer = ReturnType<typeof openSealer>;

@@ -1,0 +1,78 @@
+import type { ChainStatus } from '../../../protocol/receipts.ts';
+import type { Sink } from '../../../protocol/settings.ts';
+import type { Db } from '../../store/open.ts';
+import { headOf, pages } from '../rows.ts';
+import { deliverToFile } from './file.ts';
+import { deliverToCollector } from './otlp.ts';
+
+const batch = 200;
+const longestWaitMs = 30_000;
+
+interface Parts {
+  db: Db;
+  sinks(): Sink[];
+  /** Whether the chain is fit to send. */
+  trusted(): boolean;
+  signal: AbortSignal;
+  changed(): void;
+}
+
+const idOf = (sink: Sink) => (sink.type === 'file' ? sink.path : sink.url);
+/** Without the parts of an address that can hold a credential. */
+const nameOf = (sink: Sink) =>
+  sink.type === 'file' ? sink.path : new URL(sink.url).origin + new URL(sink.url).pathname;
+
+/** Each sink follows the chain at its own pace. Its cursor moves after delivery, so a crash repeats and never skips. */
+export function openSinks({ db, sinks, trusted, signal, changed }: Parts) {
+  const read = db.prepare<[string], number>('SELECT seq FROM sink_cursors WHERE sink = ?').pluck();
+  const move = db.prepare('INSERT OR REPLACE INTO sink_cursors VALUES (?, ?)');
+  const cursor = (sink: Sink) => read.get(idOf(sink)) ?? 0;
+  const busy = new Set<string>();
+  const failures = new Map<string, { error: string; count: number; retryAt: number }>();
+  let chainsBegun = 0;
+
+  async function catchUp(sink: Sink): Promise<void> {
+    const [id, chain] = [idOf(sink), chainsBegun];
+    const wanted = () => !signal.aborted && chain === chainsBegun && sinks().some((other) => idOf(other) === id);
+    busy.add(id);
+    try {
+      for (const rows of pages(db, cursor(sink), batch)) {
+        if (!trusted()) return;
+        await (sink.type === 'file' ? deliverToFile(sink.path, rows) : deliverToCollector(sink, rows, signal));
+        if (!wanted()) return;
+        move.run(id, rows.at(-1)?.seq);
+        failures.delete(id);
+        changed();
+        if (rows.length < batch) return;
+      }
+    } catch (thrown) {
+      const { message, cause } = thrown as Error & { cause?: Error };
+      const count = (failures.get(id)?.count ?? 0) + 1;
+      const retryAt = Date.now() + Math.min(longestWaitMs, 250 * 2 ** count);
+      failures.set(id, { error: cause?.message || message, count, retryAt });
+      if (!signal.aborted) changed();
+    } finally {
+      busy.delete(id);
+    }
+  }
+
+  return {
+    deliver(): void {
+      for (const sink of sinks()) {
+        if (!busy.has(idOf(sink)) && Date.now() >= (failures.get(idOf(sink))?.retryAt ?? 0)) void catchUp(sink);
+      }
+    },
+
+    status: (): ChainStatus['sinks'] =>
+      sinks().map((sink) => ({
+        name: nameOf(sink),
+        lag: Math.max(0, headOf(db).seq - cursor(sink)),
+        error: failures.get(idOf(sink))?.error ?? null,
+      })),
+
+    rewind(): void {
+      chainsBegun++;
+      db.exec('DELETE FROM sink_cursors');
+    },
+  };
+}
