@@ -26,10 +26,12 @@ const screen = openScreen(process.stdout);
 const typed = new EventEmitter();
 const messages = on(typed, 'message');
 let turn = new AbortController();
-let ending: Promise<never> | undefined;
+let ending = false;
 
 function quit(code: number) {
-  ending ??= ask({ kind: 'session.end', args: {} }, { signal: AbortSignal.timeout(2000) })
+  if (ending) return;
+  ending = true;
+  ask({ kind: 'session.end', args: {} }, { signal: AbortSignal.timeout(2000) })
     .catch(() => {})
     .then(() => process.exit(code));
 }

@@ -15,7 +15,10 @@ export function readKeys(input: Readable, on: Listeners): void {
   emitKeypressEvents(input);
   input.on('end', on.quit);
   input.on('keypress', (_, { name, ctrl, meta, sequence = '' }: Key) => {
-    if (pasted !== null && !sequence.endsWith('\x1b[201~')) return void (pasted += sequence);
+    if (pasted !== null && !sequence.endsWith('\x1b[201~')) {
+      pasted += sequence;
+      return;
+    }
     if (pasted !== null) [draft, pasted] = [draft + pasted.replace(/\r\n?/g, '\n'), null];
     else if (name === 'paste-start') pasted = '';
     else if (name === 'return' && meta) draft += '\n';

@@ -69,7 +69,10 @@ export function modelOf({
 
 /** Anthropic caches a conversation only up to a marked message. Other providers ignore the mark. */
 const withCachePoint = (messages: ModelMessage[]): ModelMessage[] =>
-  messages.with(-1, { ...messages.at(-1)!, providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } } });
+  messages.with(-1, {
+    ...(messages.at(-1) as ModelMessage),
+    providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } },
+  });
 
 function asModelError(error: unknown): ModelError {
   const cause = clip(String((error as Error)?.message ?? error), 1000);

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { showHidden } from '../../protocol/hidden-characters.ts';
 import type { View } from './parts.ts';
 
-const [plain, bold, dim, red, yellow, cyan] = ['0', '1', '2', '31', '33', '36'];
+const [bold, dim, red, yellow, cyan] = ['1', '2', '31', '33', '36'];
 const paint = (colour: string, text: string) => `\x1b[${colour}m${text}\x1b[0m`;
 const resultLines = 6;
 
@@ -63,7 +63,7 @@ export function openScreen(output: { write(text: string): unknown; columns?: num
       if (change.working === false) print([]);
       else draw();
     },
-    close: () => void output.write(`\r\x1b[2K\x1b[${plain}m\x1b[?2004l`),
+    close: () => void output.write(`\r\x1b[2K\x1b[?2004l`),
   };
 }
 

@@ -87,10 +87,10 @@ export function apply(state: State, event: Event, at: number): void {
       state.next = state.calls.length > 0 ? 'tools' : 'finish';
       break;
     case 'began':
-      state.calls[event.call]!.began = true;
+      callOf(state, event).began = true;
       break;
     case 'result':
-      state.calls[event.call]!.result = { text: event.text, ok: event.ok };
+      callOf(state, event).result = { text: event.text, ok: event.ok };
       if (state.calls.some(({ result }) => !result)) break;
       state.messages.push({ role: 'tool', content: state.calls.map(resultPart) });
       state.next = 'model';
@@ -105,6 +105,11 @@ export function apply(state: State, event: Event, at: number): void {
     default:
       throw new Error('its type is unknown');
   }
+}
+
+function callOf({ calls }: State, { call }: { call: number }): Call {
+  if (!calls[call]) throw new Error('it names a call that the model did not make');
+  return calls[call];
 }
 
 const resultPart = ({ toolCallId, toolName, result }: Call) => ({

@@ -12,7 +12,7 @@ const kindsOfTools = [
 ];
 const allTools = kindsOfTools.map(([name]) => name);
 /** A tool can be given by its name or by the kind of its action. */
-const toolsCalled = (word: string) => kindsOfTools.filter((pair) => (pair as string[]).includes(word)).map(([n]) => n);
+const toolsCalled = (word: string) => kindsOfTools.filter((pair) => pair.some((each) => each === word)).map(([n]) => n);
 
 type Path = PropertyKey[];
 
@@ -43,7 +43,9 @@ export async function readAgentFile(file: string): Promise<Definition> {
   if (!parsed.success) {
     // A misspelt key is also a missing one, and the misspelling is the cause.
     const { issues } = parsed.error;
-    throw problem(...explain(issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]!));
+    throw problem(
+      ...explain(issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue)),
+    );
   }
   const tools = (parsed.data.tools ?? allTools).flatMap((word, index) => {
     const names = toolsCalled(word);

@@ -21,7 +21,8 @@ export const howToStore = (account: string): string => keychainFor(account).stor
 export async function fromKeychain(account: string, env: Env): Promise<string | null> {
   const { program, lookUp } = keychainFor(account);
   const path = await findProgram(program, env);
+  if (!path) return null;
   // Long enough for a person to answer the keychain's own dialog.
-  const found = path && (await promisify(execFile)(path, lookUp, { env, timeout: 60_000 }).catch(() => null));
-  return (found && found.stdout.trim()) || null;
+  const found = await promisify(execFile)(path, lookUp, { env, timeout: 60_000 }).catch(() => null);
+  return found?.stdout.trim() || null;
 }
