@@ -12,16 +12,25 @@ function toolCall(step) {
   if ('write' in step) return { name: 'apply_patch', input: addFile(step.write, step.content) };
   if ('read' in step) return { name: 'exec_command', input: { cmd: `cat '${step.read}'` } };
   if ('call' in step) return { namespace: `mcp__${step.server ?? 'belay'}`, name: step.call, input: step.input ?? {} };
-  if ('delegate' in step)
-    return { namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message: step.delegate } };
+  if ('delegate' in step) {
+    const input = { task_name: 'helper', message: step.delegate, fork_turns: 'none' };
+    return { namespace: 'collaboration', name: 'spawn_agent', input };
+  }
   return { name: step.tool, input: step.input };
 }
 
-function itemFor(step, id) {
+/** In code mode the model has one tool, `exec`, and calls the others from JavaScript. */
+function inCodeMode({ namespace, name, input }) {
+  const tool = [namespace, name].filter(Boolean).join('__');
+  return { name: 'exec', input: `text(await tools.${tool}(${JSON.stringify(input)}))` };
+}
+
+function itemFor(step, tools, id) {
   if ('say' in step) {
     return { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text: step.say }] };
   }
-  const { input, ...tool } = toolCall(step);
+  const direct = toolCall(step);
+  const { input, ...tool } = tools.includes('exec') && !tools.includes(direct.name) ? inCodeMode(direct) : direct;
   const call = { ...tool, call_id: `call_${id}` };
   if (typeof input === 'string') return { type: 'custom_tool_call', ...call, input };
   return { type: 'function_call', ...call, arguments: JSON.stringify(input) };
@@ -38,8 +47,8 @@ export const responses: Dialect = {
     turn: body.input.filter(({ role, type }) => role === 'assistant' || type?.endsWith('_call')).length,
     body,
   }),
-  answer(step, { body }, id) {
-    const item = itemFor(step, id);
+  answer(step, { body, tools }, id) {
+    const item = itemFor(step, tools, id);
     const response = { id: `resp_${id}`, model: body.model };
     const total = { ...usage, total_tokens: usage.input_tokens + usage.output_tokens };
     return [

@@ -1,11 +1,13 @@
 import type { Finding } from '../../../protocol/controls.ts';
 import type { Adapter } from './adapter.ts';
+import { builtin } from './builtin/builtin.ts';
 import { claude } from './claude/claude.ts';
+import { codex } from './codex/codex.ts';
 import { command } from './command/command.ts';
 import type { Env } from './programs.ts';
 import { cliFinding } from './versions.ts';
 
-export const adapters: Adapter[] = [claude, command];
+export const adapters: Adapter[] = [claude, codex, builtin, command];
 
 export function adapterFor(agent: string): Adapter {
   const id = /\.ya?ml$/i.test(agent) ? 'builtin' : agent;

@@ -28,9 +28,11 @@ export async function cliFinding(name: string, { program, tested, minimum }: Cli
 
 const install = (name: string) => `Install ${name} to run it as an agent.`;
 
+export const findCli = (name: string, cli: Cli, env: Env) => requireProgram(cli.program, env, install(name));
+
 /** Throws unless the CLI is there and new enough to fail closed. */
 export async function checkCli(name: string, cli: Cli, env: Env): Promise<void> {
-  await requireProgram(cli.program, env, install(name));
+  await findCli(name, cli, env);
   const { state, detail, fix } = await cliFinding(name, cli, env);
   if (state === 'fail') throw new Error(`${detail} ${fix}`);
 }

@@ -1,87 +1,118 @@
-import { realpath, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { clientTimeoutSeconds, waitsHeader } from '../../../gateway/named-tools.ts';
-import type { Adapter } from '../adapter.ts';
-import { findCurl, hookArgs, shellLine } from '../hook-command.ts';
-import { answerHook } from '../hooks.ts';
-import { instructions } from '../instructions.ts';
-import { requireProgram } from '../programs.ts';
-import { stateFolder, writeAfresh } from '../state-folder.ts';
-import { checkCli } from '../versions.ts';
-import { events } from './hooks.ts';
+import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { clientTimeoutSeconds } from '../../../gateway/named-tools.ts';
+import type { Adapter, Start } from '../adapter.ts';
+import { findCurl } from '../hook-command.ts';
+import { briefingFor } from '../instructions.ts';
+import { loginFolder, stateFolder, writeAfresh } from '../state-folder.ts';
+import { checkCli, findCli } from '../versions.ts';
+import { hook } from './hooks.ts';
+import { carriedEnvironment, configFor } from './settings.ts';
+import { copyAsPlugin } from './skills.ts';
+import { type ClaudeUser, readUser } from './user.ts';
 
 const label = 'Claude Code';
 const cli = { program: 'claude', tested: ['2.1.358'], minimum: '2.1.295' };
+
+/** Written anew at each start, so nothing that the agent put there lasts. */
+async function seedState({ workspace, standInKey }: Start, { theme }: ClaudeUser): Promise<string> {
+  const folder = await stateFolder(workspace, 'claude');
+  const trusted = await Promise.all([workspace.worktree, workspace.gitDir].map((path) => realpath(path)));
+  const state = {
+    theme,
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [standInKey.slice(-20)], rejected: [] },
+    projects: Object.fromEntries(trusted.map((path) => [path, { hasTrustDialogAccepted: true }])),
+  };
+  await writeAfresh(join(folder, '.claude.json'), JSON.stringify(state));
+  return folder;
+}
+
+/** No settings are read from a place that the agent can write. These flags give back what goes with them. */
+async function givenFlags(start: Start, user: ClaudeUser, instructions: string): Promise<string[]> {
+  const { given, repo, worktree } = start.workspace;
+  const folder = join(given, 'claude');
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
+  async function give(name: string, text: string): Promise<string> {
+    await writeFile(join(folder, name), text, { mode: 0o600 });
+    return join(folder, name);
+  }
+
+  const { settings, mcpServers, permissionMode } = await configFor(start, user);
+  await copyAsPlugin(join(repo, '.claude'), join(folder, 'project'), repo);
+  await copyAsPlugin(user.folder, join(folder, 'user'));
+  const ofUser = await readFile(join(user.folder, 'CLAUDE.md'), 'utf8').catch(() => '');
+  const system = [
+    'Before you work in a subfolder, read its CLAUDE.md if it has one.',
+    ofUser && `The person's own instructions, for all projects:\n\n${ofUser}`,
+    instructions,
+  ];
+  return [
+    '--setting-sources=',
+    '--strict-mcp-config',
+    `--permission-mode=${permissionMode}`,
+    `--settings=${await give('settings.json', JSON.stringify(settings))}`,
+    `--mcp-config=${await give('mcp.json', JSON.stringify({ mcpServers }))}`,
+    `--append-system-prompt-file=${await give('instructions.md', system.filter(Boolean).join('\n\n'))}`,
+    `--plugin-dir=${join(folder, 'project')}`,
+    `--plugin-dir=${join(folder, 'user')}`,
+    `--add-dir=${worktree}`,
+    // A second worktree would hold work that no diff shows.
+    '--disallowed-tools=EnterWorktree',
+  ];
+}
+
+/** Claude Code replaces its credentials by renaming, so only a whole folder can be shared. The user's holds their hooks. */
+async function login({ sandboxed, dataFolder, userEnv, standInKey }: Start, user: ClaudeUser) {
+  if (user.upstream.apiKey) return { env: { [user.keyVariable]: standInKey }, writable: [] };
+  if (!sandboxed) {
+    const own = userEnv.CLAUDE_SECURESTORAGE_CONFIG_DIR || user.folder;
+    return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: own }, writable: [] };
+  }
+  const folder = await loginFolder(dataFolder, 'claude');
+  return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: folder }, writable: [folder] };
+}
 
 export const claude: Adapter = {
   id: 'claude',
   label,
   cli,
   converses: true,
+  hook,
   async check({ userEnv }) {
     await checkCli(label, cli, userEnv);
     await findCurl(userEnv);
+    await readUser(userEnv);
   },
   async prepare(start) {
-    const { workspace, userEnv, standInKey, serviceUrl } = start;
-    const program = await realpath(await requireProgram('claude', userEnv, ''));
-    const config = await stateFolder(workspace, 'claude');
-    const trusted = { hasTrustDialogAccepted: true };
-    await writeAfresh(
-      join(config, '.claude.json'),
-      JSON.stringify({
-        hasCompletedOnboarding: true,
-        customApiKeyResponses: { approved: [standInKey.slice(-20)], rejected: [] },
-        projects: { [workspace.worktree]: trusted, [workspace.gitDir]: trusted },
-      }),
-    );
-    const hook = {
-      type: 'command',
-      command: `${shellLine(await hookArgs('claude', start))} || exit 2`,
-      timeout: clientTimeoutSeconds,
-      onFailure: 'block',
-    };
-    const hooks = Object.fromEntries(Object.keys(events).map((event) => [event, [{ hooks: [hook] }]]));
-    const settings = join(workspace.given, 'claude-settings.json');
-    await writeFile(settings, JSON.stringify({ disableAllHooks: false, hooks }));
-    const mcpServers = {
-      belay: {
-        type: 'http',
-        url: `${serviceUrl}/mcp`,
-        headers: { [waitsHeader]: '1' },
-        alwaysLoad: true,
-        timeout: clientTimeoutSeconds * 1000,
-      },
-    };
+    const user = await readUser(start.userEnv);
+    const { instructions, prompt } = briefingFor(start);
+    const { env, writable } = await login(start, user);
     return {
       command: [
-        program,
-        '--permission-mode',
-        'dontAsk',
-        '--setting-sources=',
-        '--settings',
-        settings,
-        '--strict-mcp-config',
-        '--mcp-config',
-        JSON.stringify({ mcpServers }),
-        '--append-system-prompt',
-        instructions,
-        ...(start.sessionId ? [`--resume=${start.sessionId}`] : ['--', start.task]),
+        await findCli(label, cli, start.userEnv),
+        ...(await givenFlags(start, user, instructions)),
+        ...(start.sessionId ? [`--resume=${start.sessionId}`] : []),
+        ...prompt,
       ],
       env: {
-        CLAUDE_CONFIG_DIR: config,
-        ANTHROPIC_BASE_URL: `${serviceUrl}/model`,
-        ANTHROPIC_API_KEY: standInKey,
+        ...carriedEnvironment(user),
+        ...env,
+        CLAUDE_CONFIG_DIR: await seedState(start, user),
+        ANTHROPIC_BASE_URL: `${start.serviceUrl}/model`,
+        // A model call can be held, at a budget or by "Pause all".
+        API_TIMEOUT_MS: String(clientTimeoutSeconds * 1000),
+        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+        // Each of these would reach for a host of its own, and so ask the checker.
         DISABLE_AUTOUPDATER: '1',
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+        CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+        // Its background sessions would run under a daemon, away from the agent's terminal.
+        CLAUDE_CODE_DISABLE_AGENT_VIEW: '1',
       },
-      readable: [dirname(program)],
-      upstream: {
-        provider: 'anthropic',
-        baseUrl: userEnv.ANTHROPIC_BASE_URL || 'https://api.anthropic.com',
-        apiKey: userEnv.ANTHROPIC_API_KEY || null,
-      },
+      writable,
+      upstream: user.upstream,
     };
   },
-  hook: (payload, door) => answerHook(events, payload, door),
 };

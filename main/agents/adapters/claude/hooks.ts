@@ -1,7 +1,8 @@
-import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { Intent } from '../../../../protocol/actions.ts';
-import { answer, type HookDialect, type HookHandler, hookEvents, type Payload } from '../hooks.ts';
+import type { HookDoor } from '../adapter.ts';
+import { hookEvents, turnCutShort } from '../hook-events.ts';
+import { answer, answerHook, type HookDialect, type HookEvents, type Payload, pathFrom } from '../hook-protocol.ts';
 
 type Input = Record<string, unknown>;
 const inputOf = (payload: Payload) => z.record(z.string(), z.unknown()).parse(payload.tool_input);
@@ -18,9 +19,11 @@ const tools = new Map<string, [Intent['kind'], Record<string, string>]>([
   ['NotebookEdit', ['file.write', { path: 'notebook_path', content: 'new_source' }]],
   ['WebFetch', ['net.fetch', { url: 'url' }]],
 ]);
+const kindOf = (payload: Payload) => tools.get(payload.tool_name)?.[0];
 
 /** Their answer is the person's, given in the terminal. */
 const questions = ['AskUserQuestion', 'ExitPlanMode'];
+const planning = (payload: Payload) => payload.permission_mode === 'plan';
 
 const dialect: HookDialect = {
   intents(payload, cwd) {
@@ -30,21 +33,62 @@ const dialect: HookDialect = {
     const args: Input = Object.fromEntries(Object.entries(fields).map(([arg, field]) => [arg, input[field]]));
     if (kind === 'shell') args.cwd = cwd;
     if (kind === 'file.read') args.path ??= cwd;
-    if (typeof args.path === 'string' && !isAbsolute(args.path)) args.path = join(cwd, args.path);
+    if (typeof args.path === 'string') args.path = pathFrom(cwd, args.path);
     return [{ kind, args } as Intent];
   },
-  release: (payload, updatedInput) =>
-    answer(payload, { permissionDecision: questions.includes(payload.tool_name) ? 'ask' : 'allow', updatedInput }),
+  release(payload, _, updatedInput) {
+    // An "allow" would answer for the person, or let an edit past a plan that they have not approved.
+    const theirs = questions.includes(payload.tool_name) || (planning(payload) && kindOf(payload) === 'file.write');
+    return answer(payload, { permissionDecision: theirs ? undefined : 'allow', updatedInput });
+  },
   rewrite(payload, args) {
     const [, fields] = tools.get(payload.tool_name) ?? [];
     if (!fields) return args.input;
     const changed = Object.entries(fields).map(([arg, field]) => [field, args[arg]]);
     return { ...inputOf(payload), ...Object.fromEntries(changed) };
   },
-  outcome: (payload) => ({ ok: true, output: payload.tool_response }),
+  outcome(payload) {
+    if (payload.hook_event_name === 'PostToolUseFailure') {
+      // The output is not passed on: no answer can replace it, so no receipt may say that it was redacted.
+      const exitCode = /^Exit code (\d{1,3})\b/.exec(String(payload.error))?.[1];
+      return { ok: false, exitCode: exitCode ? Number(exitCode) : undefined };
+    }
+    // A command that was sent to the background, or interrupted, has not succeeded.
+    const { backgroundTaskId, interrupted } = Object(payload.tool_response);
+    return { ok: !backgroundTaskId && !interrupted, output: payload.tool_response };
+  },
   replace: (payload, updatedToolOutput, additionalContext) => answer(payload, { updatedToolOutput, additionalContext }),
   background: ({ background_tasks }) => Array.isArray(background_tasks) && background_tasks.length > 0,
-  events: {},
 };
 
-export const events: Record<string, HookHandler> = hookEvents(dialect);
+const shared = hookEvents(dialect);
+
+export const events: HookEvents = {
+  ...shared,
+  PostToolUseFailure: shared.PostToolUse,
+  StopFailure: turnCutShort,
+  // It comes only after PreToolUse has released the call.
+  async PermissionRequest(payload, door) {
+    // Claude Code asks again before it edits its own files, which here are only a part of the diff.
+    if (kindOf(payload) === 'file.write' && !planning(payload))
+      return answer(payload, { decision: { behavior: 'allow' } });
+    door.needsPerson();
+    return {};
+  },
+  async Elicitation(_, door) {
+    door.needsPerson();
+    return {};
+  },
+};
+
+const StatusLine = z.object({
+  cost: z.object({ total_cost_usd: z.number().nonnegative() }),
+  tool_name: z.never().optional(),
+});
+
+export async function hook(payload: unknown, door: HookDoor): Promise<object> {
+  const status = StatusLine.safeParse(payload);
+  if (!status.success) return answerHook(events, payload, door);
+  door.cost(status.data.cost.total_cost_usd);
+  return {};
+}

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { Adapter } from '../adapter.ts';
+import { argumentBytes } from '../instructions.ts';
 import { requireProgram } from '../programs.ts';
 
 /** Any program. It asks for verdicts itself, through BELAY_SOCKET. */
@@ -7,8 +8,11 @@ export const command: Adapter = {
   id: 'command',
   label: 'Any command',
   converses: false,
-  async check({ command: [program], userEnv }) {
+  async check({ command: [program], task, userEnv }) {
     if (!program) throw new Error('There is no command to run. Put it after --, as in: belay run --repo . -- npm test');
+    if (Buffer.byteLength(task) > argumentBytes) {
+      throw new Error(`A command's task can have ${argumentBytes} bytes. Put the rest in a file.`);
+    }
     const inWorktree = program.includes('/') && !isAbsolute(program);
     if (!inWorktree) await requireProgram(program, userEnv, 'Check its spelling, or install it.');
   },
