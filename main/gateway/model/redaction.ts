@@ -16,13 +16,21 @@ export function rememberScans(redactor: Pick<Redactor, 'redact'>): Redact {
     const key = text.length < 64 ? text : hash('sha256', text);
     let scan = scans.get(key);
     if (scan === undefined) {
-      const redacted = await redactor.redact(text);
+      const redacted = await redactUnpacked(text, redactor.redact);
       scan = redacted.count > 0 ? redacted : null;
       if (scans.size >= mostScans) scans.clear();
       scans.set(key, scan);
     }
     return scan ?? { text, count: 0 };
   };
+}
+
+/** A tool's arguments and output are often JSON inside a string, where an escape hides the start of a key. */
+async function redactUnpacked(text: string, redact: Redact) {
+  if (!/^\s*[[{]/.test(text) || !parseJson(text)) return redact(text);
+  const inner = await redactLiterals(text, new Set(), redact);
+  const outer = await redact(inner.text);
+  return { text: outer.text, count: inner.count + outer.count };
 }
 
 export interface RedactedBody {

@@ -20,7 +20,7 @@ const inOrder =
     answers[messages.filter(({ role }) => role === 'assistant').length] ?? say('Done.');
 
 /** The loop and its log, with the model as a function and a Belay that answers from `replies`. */
-function rig(model, { replies = () => ({}), limits = {}, step = () => {} }: any = {}) {
+function rig(model, { replies = () => ({}), limits = {}, step = () => {} } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'belay-loop-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const file = join(folder, 'events.jsonl');

@@ -17,7 +17,7 @@ export async function listen(handler) {
 }
 
 /** A real gateway between two real sockets. `answer` plays the provider, and `denies` names a kind that is refused. */
-export async function rig({ answer = (res) => res.end('{}'), denies = '', userEnv = {}, ...upstream }: any = {}) {
+export async function rig({ answer = (res) => res.end('{}'), denies = '', userEnv = {}, ...upstream } = {}) {
   const seen = [];
   const asked = [];
   const scanned = [];
@@ -41,7 +41,7 @@ export async function rig({ answer = (res) => res.end('{}'), denies = '', userEn
   onTestFinished(() => gateway.close());
   const url = await listen((req, res) => gateway.serve(req, res, req.url.slice('/model'.length)));
 
-  async function open(body: any = {}, { path = '/v1/messages', method = 'POST', headers = {} } = {}) {
+  async function open(body = {}, { path = '/v1/messages', method = 'POST', headers = {} } = {}) {
     const sent = request(url, { path: `/model${path}`, method, headers: { 'x-api-key': standInKey, ...headers } });
     sent.end(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
     return (await once(sent, 'response'))[0];

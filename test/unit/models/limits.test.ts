@@ -24,7 +24,7 @@ function rig(budgets = {}) {
     queue,
     limits: start(),
     restart: () => Object.assign(it, { limits: start() }),
-    async act(kind = 'shell', args: object = { command: randomUUID() }, { adapter = 'claude', signal }: any = {}) {
+    async act(kind = 'shell', args: object = { command: randomUUID() }, { adapter = 'claude', signal } = {}) {
       const action = { key: randomUUID(), kind, args, fingerprint: JSON.stringify(args), maker: { id: 'a', adapter } };
       const decision = await it.limits.guard(action, { agentId: 'a', signal });
       if (decision?.verdict !== 'deny') it.limits.observer(action, {});

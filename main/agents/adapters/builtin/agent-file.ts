@@ -24,7 +24,7 @@ export interface Definition extends AgentFile {
 
 export async function readAgentFile(file: string): Promise<Definition> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readText(file), { lineCounter, prettyErrors: false, logLevel: 'silent' });
+  const document = parseDocument(await readText(file), { lineCounter, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number, cause: string) =>
     new Error(showHidden(`${file}, line ${lineCounter.linePos(offset).line}: ${cause.replace(/\.?$/, '.')}`));
   const problem = (path: Path, cause: string) => at(offsetOf(document, path), cause);
