@@ -1,9 +1,9 @@
 import { X } from 'lucide-react';
-import { lazy } from 'react';
+import { lazy, useState } from 'react';
 import { create } from 'zustand';
 import type { Agent } from '../../protocol/agents.ts';
 import { navigate } from '../state/navigation.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 
 export const Terminal = lazy(async () => ({ default: (await import('../terminal/terminal.tsx')).Terminal }));
 
@@ -17,6 +17,7 @@ export function toggleShell(agent: Agent): void {
 
 export function AgentTerminals({ agent }: { agent: Agent }) {
   const shellOpen = useShellOpen(agent);
+  const [opened, setOpened] = useState(0);
   return (
     <div className="terminals">
       <Terminal agent={agent} focused={!shellOpen} />
@@ -29,7 +30,17 @@ export function AgentTerminals({ agent }: { agent: Agent }) {
             </span>
             <IconButton compact icon={X} label="Hide the shell" onClick={() => toggleShell(agent)} />
           </div>
-          <Terminal agent={agent} shell focused />
+          <Terminal
+            key={opened}
+            agent={agent}
+            shell
+            focused
+            whenEnded={
+              <Button compact onClick={() => setOpened(opened + 1)}>
+                Reopen the shell
+              </Button>
+            }
+          />
         </div>
       )}
     </div>

@@ -49,7 +49,13 @@ export function attach(xterm: Terminal, id: TerminalId, linked: (link: Link) => 
 
   const stopListening = onEvent((event) => {
     if (!('shell' in event) || event.agent !== id.agent || event.shell !== id.shell) return;
-    if (event.type === 'reset') return void reconnect();
+    if (event.type === 'reset' && !id.shell) return void reconnect();
+    if (event.type === 'reset') {
+      // Attaching starts a shell, so one that has ended waits to be asked for.
+      flush();
+      xterm.options.disableStdin = true;
+      return linked({ alive: false });
+    }
     if (phase === 'detached') return;
     held += event.data;
     if (document.activeElement === xterm.textarea) flush();

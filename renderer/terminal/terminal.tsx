@@ -1,9 +1,10 @@
 import './terminal.css';
 import { ClipboardPaste, Copy, Search } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { type Agent, isRunning } from '../../protocol/agents.ts';
 import { call, desktop } from '../state/bridge.ts';
 import { isMac, useCommands } from '../state/commands.ts';
+import { Badge } from '../ui/badge.tsx';
 import { RightClickMenu } from '../ui/menu.tsx';
 import { Failure } from '../ui/placeholder.tsx';
 import { attach, type Link } from './attachment.ts';
@@ -15,6 +16,8 @@ interface Props {
   shell?: boolean;
   small?: boolean;
   focused?: boolean;
+  /** Shown over a terminal whose program has ended. */
+  whenEnded?: ReactNode;
 }
 
 // Plain Control keys belong to the program in the terminal.
@@ -31,7 +34,13 @@ function fitTo(host: HTMLElement, { xterm, fit }: Screen, resized: (cols: number
   return () => observer.disconnect();
 }
 
-export function Terminal({ agent: { id, name, state }, shell = false, small = false, focused = false }: Props) {
+export function Terminal({
+  agent: { id, name, state },
+  shell = false,
+  small = false,
+  focused = false,
+  whenEnded,
+}: Props) {
   const host = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
   const [link, setLink] = useState<Link>();
@@ -91,7 +100,7 @@ export function Terminal({ agent: { id, name, state }, shell = false, small = fa
         <div ref={host} className="terminal-host" />
       </RightClickMenu>
       {finding && screen && <FindBar screen={screen} onClose={() => setFinding(false)} />}
-      {ended && !finding && <span className="terminal-ended">Not running</span>}
+      {ended && !finding && <div className="terminal-ended">{whenEnded ?? <Badge>not running</Badge>}</div>}
       {link && 'error' in link && <Failure title="Can't show this terminal" error={link.error} />}
     </section>
   );
