@@ -34,7 +34,7 @@ export const methods = {
   'agents.resume': of({ agent }).gives<Agent>(),
   'agents.archive': of({ agent }).gives<{ ref: string }>(),
   'agents.restore': of({ agent }).gives<Agent>(),
-  'agents.undo': of({ agent, to: z.int().positive().optional() }).gives<{ receipt: number }>(),
+  'agents.undo': of({ agent, to: z.int().positive().optional() }).gives<{ receipt: number; checkpoint: number }>(),
   'agents.propose': of({ agent, message: z.string().min(1).optional() }).gives<Approval>(),
   'agents.edit': of({ agent }).gives(),
   'agents.disk': nothing.gives<{ agent: string; bytes: number }[]>(),

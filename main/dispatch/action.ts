@@ -31,6 +31,8 @@ export type Dispatch = (channel: Channel, raw: unknown) => Promise<Reply>;
 /** A hardened request: the one value that is judged, fingerprinted and run. */
 export type Action<K extends Kind = Kind> = Request<K> & {
   maker: Maker;
+  /** The request before its paths were resolved, which a replay is compared with. */
+  asked: Request;
   /** What the fingerprint covers: the arguments, or what the performer bound them to. */
   bound: Record<string, unknown>;
   fingerprint: string;
@@ -47,6 +49,15 @@ export class Refusal extends Error {
   }
 }
 
+/** A checker's yes. `checker` is an identity. */
+export type Yes = Approve & { checker: string };
+
+/** For what is always gated: a second lock, in case a policy ever lets it through. */
+export function requireYes(approval: Yes | undefined): Yes {
+  if (!approval) throw new Error('This action needs a checker to approve it.');
+  return approval;
+}
+
 /** How Belay runs one kind of performed action. */
 export interface Performer<K extends Kind = Kind> {
   /** Adds what a yes must also cover, such as the worktree's snapshot. The result replaces the arguments in the fingerprint. */
@@ -56,9 +67,9 @@ export interface Performer<K extends Kind = Kind> {
   /** Runs at approval. Returns why the row is void, or null. A throw refuses the approval and leaves it pending. */
   recheck?(action: Action<K>, choice: Approve): Promise<string | null>;
   /** `receipt` is already on disk. `approval` is set when a checker said yes. */
-  perform(action: Action<K>, receipt: Receipt, approval?: Approve & { checker: string }): Promise<Performed>;
+  perform(action: Action<K>, receipt: Receipt, approval?: Yes): Promise<Performed>;
   /** After a crash: looks whether it took effect. Null if it did not, or cannot be known. */
-  settle?(action: Action<K>, receipt: Receipt): Promise<Performed | null>;
+  settle?(action: Action<K>, receipt: Receipt, approval: Yes): Promise<Performed | null>;
 }
 
 export interface Performed {
@@ -71,6 +82,7 @@ export interface Performed {
 }
 
 export type Performers = { [K in Kind]?: Performer<K> };
+export const performerOf = (performers: Performers, kind: Kind) => performers[kind] as Performer | undefined;
 
 /**
  * A judge beside the policy, such as a budget or a stop gate. The strictest decision wins, and null is no opinion.

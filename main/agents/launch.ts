@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { basename } from 'node:path';
+import type { Launch } from '../../protocol/agents.ts';
+import { checkpoint } from '../../workspaces/checkpoint.ts';
+import { createWorkspace, removeWorkspace } from '../../workspaces/create.ts';
+import { openRepository, resolveBase } from '../../workspaces/repository.ts';
+import { probeSandbox } from '../../workspaces/sandbox/probe.ts';
+import type { Core } from '../core.ts';
+import { newId } from '../ids.ts';
+import { adapterFor } from './adapters/index.ts';
+import { recordEvent } from './events.ts';
+import type { AgentRecords } from './records.ts';
+import type { Runner } from './run.ts';
+
+export async function requireSandbox(): Promise<void> {
+  const { state, detail, fix } = await probeSandbox();
+  if (state === 'fail') throw new Error(`The sandbox cannot run here. ${detail} ${fix ?? ''} To go without it, choose so at launch (--no-sandbox).`);
+}
+
+/** The first of `stem`, `stem-2`, `stem-3` that is free. */
+export function freeName(stem: string, isTaken: (name: string) => boolean): string {
+  let name = stem;
+  for (let n = 2; isTaken(name); n++) name = `${stem}-${n}`;
+  return name;
+}
+
+function stemOf({ task, command }: Launch): string {
+  const words = (task || basename(command[0] ?? '')).toLowerCase().match(/[a-z0-9]+/g) ?? ['agent'];
+  return words.slice(0, 3).join('-').slice(0, 32).replace(/-$/, '');
+}
+
+async function freePort(agents: AgentRecords): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return agents.all().some((agent) => agent.port === port && !agent.archived) ? freePort(agents) : port;
+}
+
+/** Makes the workspace and starts the agent, or leaves nothing behind. Returns the agent's id. */
+export async function launchAgent(launch: Launch, by: string, core: Core, runner: Runner, scripted = false): Promise<string> {
+  const { agents, userEnv } = core;
+  const adapter = adapterFor(launch.agent);
+  if ([launch.task, ...launch.command].some((text) => text.includes('\0'))) throw new Error('A task or command cannot hold a NUL character.');
+  const [repository, port] = await Promise.all([openRepository(launch.repo), freePort(agents)]);
+  const repo = repository.path;
+  const [{ commit, target }] = await Promise.all([
+    resolveBase(repo, launch.base),
+    adapter.check({ ...launch, userEnv }),
+    launch.sandbox && requireSandbox(),
+  ]);
+
+  const hasBranch = (name: string) => repository.branches.some((branch) => branch.name.toLowerCase() === `belay/${name}`.toLowerCase());
+  const name = launch.name ?? freeName(stemOf(launch), (name) => Boolean(agents.find(name)) || hasBranch(name));
+  if (agents.find(name)) throw new Error(`The name ${name} is in use by another agent. Choose another.`);
+  if (hasBranch(name)) throw new Error(`The name ${name} is in use: ${repo} has a branch belay/${name}. Choose another.`);
+
+  const id = newId(6);
+  agents.add({
+    ...{ id, name, repo, target, launch, scripted, port, adapter: adapter.id, createdAt: new Date().toISOString() },
+    ...{ stage: 'making', state: 'starting', midTurn: false, governed: false, archived: false },
+    ...{ sessionId: null, exitCode: null, problem: null, taints: [], secretFiles: [], hosts: [], refusedHosts: [], declared: [], inbox: [] },
+  });
+  const { workspace } = agents.makerOf(id);
+  try {
+    const { copied, warnings } = await createWorkspace(workspace, commit);
+    agents.update(id, { stage: 'made', secretFiles: copied });
+    recordEvent(core.ledger, {
+      identity: by,
+      agent: id,
+      checkpoint: await checkpoint(workspace),
+      ...(launch.sandbox
+        ? { reason: 'agent.launched', summary: `Launched ${name}` }
+        : { decision: 'warn', reason: 'agent.unsandboxed', summary: `Launched ${name} without the sandbox` }),
+    });
+    for (const warning of warnings) runner.say(id, warning);
+    await runner.start(id, launch.task);
+    return id;
+  } catch (error) {
+    await removeWorkspace(workspace);
+    agents.remove(id);
+    throw error;
+  }
+}

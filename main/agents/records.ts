@@ -1,0 +1,111 @@
+import type { AgentState, Launch } from '../../protocol/agents.ts';
+import type { Area } from '../../protocol/control.ts';
+import type { Taint } from '../../protocol/verdict.ts';
+import { workspaceAt } from '../../workspaces/workspace.ts';
+import type { Maker } from '../dispatch/action.ts';
+import type { Db } from '../store/open.ts';
+
+export interface AgentRecord {
+  id: string;
+  name: string;
+  repo: string;
+  target: string;
+  adapter: string;
+  launch: Launch;
+  scripted: boolean;
+  /** How far its workspace has come. */
+  stage: 'making' | 'made' | 'set-up';
+  /** `waiting` is not stored: it is true while a call is held. */
+  state: Exclude<AgentState, 'waiting'>;
+  /** Its last turn did not end. */
+  midTurn: boolean;
+  governed: boolean;
+  archived: boolean;
+  port: number | null;
+  sessionId: string | null;
+  exitCode: number | null;
+  problem: string | null;
+  taints: Taint[];
+  /** The ignored files that were copied in, whose values are secrets. */
+  secretFiles: string[];
+  /** What a checker has opened to it, and refused it. */
+  hosts: string[];
+  refusedHosts: string[];
+  declared: string[];
+  /** Messages for its next idle prompt. */
+  inbox: string[];
+  createdAt: string;
+}
+
+export type AgentRecords = ReturnType<typeof openAgentRecords>;
+
+/** The agents table. Every action reads its agent, so the rows are kept in memory and written through. */
+export function openAgentRecords(db: Db, home: string, changed: (area: Area) => void) {
+  const rows = db.prepare<[], string>('SELECT record FROM agents ORDER BY rowid').pluck().all();
+  const records = new Map(rows.map((row) => JSON.parse(row) as AgentRecord).map((record) => [record.id, record]));
+  const insert = db.prepare('INSERT INTO agents VALUES (?, ?, ?, ?)');
+  const write = db.prepare('UPDATE agents SET record = ? WHERE id = ?');
+  const remove = db.prepare('DELETE FROM agents WHERE id = ?');
+  const unwritten = new Set<string>();
+
+  const all = () => [...records.values()];
+  const find = (nameOrId: string) => records.get(nameOrId) ?? all().find(({ name }) => name.toLowerCase() === nameOrId.toLowerCase());
+
+  function get(nameOrId: string): AgentRecord {
+    const record = find(nameOrId);
+    if (!record) throw new Error(`There is no agent named ${nameOrId}. \`belay agents\` lists them.`);
+    return record;
+  }
+
+  /** A process that has ended has ended, whatever the database says. A write that fails is tried again. */
+  function flush(): void {
+    try {
+      for (const id of unwritten) {
+        write.run(JSON.stringify(records.get(id)), id);
+        unwritten.delete(id);
+      }
+    } catch (error) {
+      console.error(`Could not store an agent's state yet: ${(error as Error).message}`);
+    }
+  }
+
+  function update(id: string, patch: Partial<AgentRecord>): void {
+    const record = get(id);
+    if (Object.entries(patch).every(([field, value]) => record[field as keyof AgentRecord] === value)) return;
+    records.set(id, { ...record, ...patch });
+    unwritten.add(id);
+    flush();
+    changed('agents');
+  }
+
+  function include<F extends 'taints' | 'hosts' | 'refusedHosts' | 'declared'>(id: string, field: F, values: AgentRecord[F]): void {
+    const present: string[] = get(id)[field];
+    const added = values.filter((value) => !present.includes(value));
+    if (added.length > 0) update(id, { [field]: [...present, ...added] });
+  }
+
+  return {
+    all,
+    find,
+    get,
+    update,
+    include,
+    flush,
+    add(record: AgentRecord): void {
+      insert.run(record.id, record.name, record.repo, JSON.stringify(record));
+      records.set(record.id, record);
+      changed('agents');
+    },
+    remove(id: string): void {
+      remove.run(id);
+      records.delete(id);
+      unwritten.delete(id);
+      changed('agents');
+    },
+    makerOf(nameOrId: string): Maker {
+      const record = get(nameOrId);
+      const { id, name, adapter, taints, launch } = record;
+      return { id, name, adapter, taints, sandboxed: launch.sandbox, workspace: workspaceAt(home, record) };
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import serialize from '@xterm/addon-serialize';
+import headless from '@xterm/headless';
+import { type IPty, spawn } from 'node-pty';
+import { endTree } from '../../workspaces/sandbox/process-tree.ts';
+import type { Launch } from './enclosure.ts';
+
+const scrollback = 2000;
+/** Unparsed output at which the program is paused, and at which it goes on. */
+const backlog = { high: 512 * 1024, low: 128 * 1024 };
+/** A viewer this far behind starts again from the screen. It never slows the agent. */
+const unacknowledgedLimit = 4 * 1024 * 1024;
+
+export interface Viewer {
+  output(data: string): void;
+  reset(): void;
+}
+
+/** A screen that outlasts the programs that run on it, and the viewers that come and go. */
+export class Terminal {
+  readonly #screen = new headless.Terminal({ cols: 120, rows: 32, scrollback, allowProposedApi: true, logLevel: 'off' });
+  readonly #serializer = new serialize.SerializeAddon();
+  readonly #viewers = new Map<Viewer, number>();
+  #pty: IPty | null = null;
+  #unparsed = 0;
+  #outgoing = '';
+  /** There is output since the screen was last saved. */
+  dirty = false;
+
+  constructor() {
+    this.#screen.loadAddon(this.#serializer);
+    // Programs ask their terminal questions. A viewer answers those itself.
+    this.#screen.onData((answer) => this.#viewers.size === 0 && this.write(answer));
+  }
+
+  /** Settles with the exit code once the program has ended and all of its output is on the screen. */
+  run({ file, args, env, cwd }: Launch): Promise<number> {
+    const { cols, rows } = this.#screen;
+    const pty = spawn(file, args, { name: 'xterm-256color', cols, rows, env, cwd });
+    this.#pty = pty;
+    this.#resetViewers();
+    pty.onData((data) => this.print(data));
+    return new Promise((resolve) =>
+      pty.onExit(({ exitCode, signal }) => {
+        this.#pty = null;
+        this.#screen.write('', () => {
+          this.#resetViewers();
+          resolve(signal ? 128 + signal : exitCode);
+        });
+      }),
+    );
+  }
+
+  print(data: string): void {
+    this.#unparsed += data.length;
+    if (this.#unparsed > backlog.high) this.#pty?.pause();
+    // Viewers get output only once it is parsed, so that the screen and what follows it never overlap.
+    this.#screen.write(data, () => {
+      this.dirty = true;
+      this.#unparsed -= data.length;
+      if (this.#unparsed < backlog.low) this.#pty?.resume();
+      if (this.#viewers.size === 0) return;
+      if (!this.#outgoing) queueMicrotask(() => this.#send());
+      this.#outgoing += data;
+    });
+  }
+
+  #send(): void {
+    const data = this.#outgoing;
+    this.#outgoing = '';
+    if (!data) return;
+    for (const [viewer, behind] of this.#viewers) {
+      if (behind > unacknowledgedLimit) {
+        this.detach(viewer);
+        viewer.reset();
+      } else {
+        this.#viewers.set(viewer, behind + data.length);
+        viewer.output(data);
+      }
+    }
+  }
+
+  #resetViewers(): void {
+    this.#send();
+    const viewers = [...this.#viewers.keys()];
+    this.#viewers.clear();
+    for (const viewer of viewers) viewer.reset();
+  }
+
+  get alive(): boolean {
+    return this.#pty !== null;
+  }
+
+  /** Waits for what was printed so far. */
+  settled(): Promise<void> {
+    return new Promise((resolve) => this.#screen.write('', resolve));
+  }
+
+  /** The screen as it was left, without the modes of the program that drew it. */
+  picture(lines = scrollback): string {
+    return this.#serializer.serialize({ scrollback: lines, excludeModes: true });
+  }
+
+  attach(viewer: Viewer) {
+    this.#send();
+    this.#viewers.set(viewer, 0);
+    const { cols, rows } = this.#screen;
+    return { screen: this.alive ? this.#serializer.serialize() : this.picture(), cols, rows, alive: this.alive };
+  }
+
+  detach(viewer: Viewer): void {
+    this.#viewers.delete(viewer);
+  }
+
+  acknowledge(viewer: Viewer, chars: number): void {
+    const behind = this.#viewers.get(viewer);
+    if (behind !== undefined) this.#viewers.set(viewer, Math.max(0, behind - chars));
+  }
+
+  write(data: string): void {
+    this.#pty?.write(data);
+  }
+
+  resize(cols: number, rows: number): void {
+    this.#screen.resize(cols, rows);
+    this.#pty?.resize(cols, rows);
+  }
+
+  async end(): Promise<void> {
+    if (this.#pty) await endTree(this.#pty.pid);
+  }
+
+  dispose(): void {
+    this.#screen.dispose();
+  }
+
+  get inUse(): boolean {
+    return this.alive || this.#viewers.size > 0 || this.#unparsed > 0;
+  }
+}

@@ -1,0 +1,53 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { TerminalId } from '../../protocol/agents.ts';
+import type { Parts } from '../dispatch/parts.ts';
+import { Terminal } from './terminal.ts';
+
+/** A running agent's screen is saved often, so with little history. */
+const linesWhileRunning = 100;
+
+export type Terminals = ReturnType<typeof createTerminals>;
+
+/** Each agent's terminal and shell. An agent's last screen is kept on disk, and in memory only while it is used. */
+export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | 'redactorOf'>) {
+  const screens = new Map<string, Terminal>();
+  const shells = new Map<string, Terminal>();
+  const fileOf = (agent: string) => join(agents.makerOf(agent).workspace.root, 'screen');
+  let saving = Promise.resolve();
+
+  async function saveScreen(agent: string, terminal: Terminal): Promise<void> {
+    terminal.dirty = false;
+    const { text } = await (await redactorOf(agent)).redact(terminal.picture(terminal.alive ? linesWhileRunning : undefined));
+    await writeFile(`${fileOf(agent)}.new`, text, { mode: 0o600 });
+    await rename(`${fileOf(agent)}.new`, fileOf(agent));
+  }
+
+  async function saveAll(): Promise<void> {
+    for (const [agent, terminal] of screens) {
+      if (terminal.dirty && agents.find(agent)) {
+        await saveScreen(agent, terminal).catch((error: Error) => console.error(`Could not save a screen: ${error.message}`));
+      }
+      const state = agents.find(agent)?.state;
+      if (terminal.inUse || terminal.dirty || state === 'starting') continue;
+      terminal.dispose();
+      screens.delete(agent);
+    }
+  }
+
+  return {
+    of({ agent, shell }: TerminalId): Terminal {
+      const { id } = agents.get(agent);
+      const kept = shell ? shells : screens;
+      const known = kept.get(id);
+      if (known) return known;
+      const terminal = new Terminal();
+      kept.set(id, terminal);
+      if (!shell && existsSync(fileOf(id))) terminal.print(readFileSync(fileOf(id), 'utf8'));
+      return terminal;
+    },
+    shells,
+    save: () => (saving = saving.then(saveAll)),
+  };
+}

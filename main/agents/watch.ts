@@ -1,0 +1,62 @@
+import type { Agent } from '../../protocol/agents.ts';
+import { changedPaths, liveRange } from '../../workspaces/change.ts';
+import { workspaceProblem } from '../../workspaces/create.ts';
+import type { Core } from '../core.ts';
+import type { Observer } from '../dispatch/action.ts';
+import type { AgentRecord } from './records.ts';
+
+const pathsShown = 20;
+
+export type Watch = ReturnType<typeof createWatch>;
+
+/** Looks at the workspaces now and then: which files each agent has changed, and whether its workspace is whole. */
+export function createWatch({ agents, queue, changed }: Core) {
+  const seen = new Map<string, { paths: Set<string>; problem: string | null; state: string }>();
+  const acted = new Set<string>();
+  queue.events.on('ended', (row) => acted.add(row.agent));
+
+  async function lookAt({ id, repo, state }: AgentRecord): Promise<void> {
+    const { workspace } = agents.makerOf(id);
+    const before = seen.get(id);
+    const now = { paths: before?.paths ?? new Set<string>(), problem: await workspaceProblem(workspace), state };
+    const hasNeighbour = agents.all().some((other) => other.id !== id && other.repo === repo && !other.archived);
+    // A plain command can write without asking, so its actions say nothing of when to look.
+    const silent = state === 'working' && !agents.get(id).governed;
+    if (!hasNeighbour) acted.add(id);
+    else if (!now.problem && (acted.delete(id) || silent || before?.state !== state)) {
+      const { from, to } = await liveRange(workspace);
+      now.paths = new Set(await changedPaths(workspace, from, to));
+    }
+    seen.set(id, now);
+    if (now.problem !== before?.problem || now.paths.symmetricDifference(before.paths).size > 0) changed('agents');
+  }
+
+  function view(record: AgentRecord): Agent {
+    const { id, name, repo, target, adapter, scripted, governed, archived, port, taints, exitCode, createdAt, launch } = record;
+    const { worktree, branch } = agents.makerOf(id).workspace;
+    const own = archived ? undefined : seen.get(id);
+    const overlaps = agents
+      .all()
+      .filter((other) => own?.paths.size && other.id !== id && other.repo === repo && !other.archived)
+      .map((other) => ({ agent: other.name, paths: [...(seen.get(other.id)?.paths.intersection(own?.paths ?? new Set()) ?? [])].slice(0, pathsShown) }))
+      .filter(({ paths }) => paths.length > 0);
+    const state = ['starting', 'working', 'idle'].includes(record.state) && queue.isWaiting(id) ? 'waiting' : record.state;
+    return {
+      ...{ id, name, state, worktree, branch, repo, target, adapter, scripted, governed, archived, port, taints, exitCode },
+      ...{ task: launch.task, sandboxed: launch.sandbox, problem: own?.problem ?? record.problem, overlaps, createdAt },
+    };
+  }
+
+  const observer: Observer = ({ maker }) => void acted.add(maker.id);
+
+  return {
+    view,
+    observer,
+    async look(): Promise<void> {
+      for (const record of agents.all()) {
+        // A workspace can be archived or removed while it is looked at. The next round tells.
+        if (record.stage !== 'making' && !record.archived) await lookAt(record).catch(() => {});
+      }
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import type { Core } from '../core.ts';
+import { actionOf } from './rows.ts';
+
+/** What an ending means beyond its own action: a host opened or refused for the agent's life, and word to the agent. */
+export function followEndings({ queue, agents }: Core, tell: (agentId: string, text: string) => void): void {
+  queue.events.on('ended', (row, reply, heard) => {
+    const { kind, args } = actionOf(row, agents.makerOf(row.agent));
+    // A yes to a fetch opens its host as well, or the proxy would ask the same again.
+    const host = kind === 'net.connect' ? args.host : kind === 'net.fetch' ? new URL(args.url).hostname : null;
+    if (host && row.state === 'approved') agents.include(row.agent, 'hosts', [host]);
+    if (kind === 'net.connect' && row.state === 'rejected') agents.include(row.agent, 'refusedHosts', [args.host]);
+
+    if (heard || row.held.proposal || row.held.outlives === 'nothing' || kind === 'policy.change') return;
+    if (row.state === 'rejected') tell(row.agent, reply.reason);
+    else if (row.state === 'approved' && kind === 'host.run') {
+      tell(row.agent, `A person approved "${row.held.summary}", and it ran (receipt ${reply.receipt}): ${JSON.stringify(reply.result)}`);
+    }
+  });
+}

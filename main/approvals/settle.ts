@@ -1,0 +1,56 @@
+import { performerOf } from '../dispatch/action.ts';
+import type { Parts } from '../dispatch/parts.ts';
+import { recordOutcome } from '../dispatch/record.ts';
+import { replyTo } from '../dispatch/replies.ts';
+import type { KeyRow } from '../dispatch/reservations.ts';
+import type { Queue } from './queue.ts';
+import { actionOf, isDiff } from './rows.ts';
+
+const unknown = {
+  verdict: 'warn',
+  rule: 'outcome.unknown',
+  reason: 'Belay stopped before the outcome was recorded. The action is not run again.',
+} as const;
+
+async function settleByLooking({ approval, receipt: seq }: KeyRow, parts: Parts, queue: Queue): Promise<boolean> {
+  const row = approval ? queue.rows.get(approval) : null;
+  const yes = row?.ending?.yes;
+  const receipt = parts.ledger.get(seq);
+  if (!row || !yes || !receipt) return false;
+  const action = actionOf(row, parts.agents.makerOf(row.agent));
+  const found = await performerOf(parts.performers, row.kind)?.settle?.(action, receipt, yes).catch(() => null);
+  if (!found) return false;
+  const decision = { verdict: 'allow', rule: receipt.reason, reason: 'A person approved this.' } as const;
+  await recordOutcome({ action, receipt, yes, reply: replyTo(decision, seq, { id: row.id, state: 'approved' }) }, found, parts);
+  return true;
+}
+
+function markUnknown({ agent, key, receipt, approval }: KeyRow, { db, ledger, reservations }: Parts): void {
+  const reply = replyTo(unknown, receipt, approval ? { id: approval, state: 'approved' } : undefined);
+  const began = ledger.get(receipt);
+  db.transaction(() => {
+    const fields = { agent, of: receipt, kind: began?.kind, approval: approval ?? undefined };
+    ledger.append(
+      { ...fields, identity: 'system', point: 'after_tool', decision: 'warn', reason: unknown.rule, outcome: 'unknown' },
+      { summary: began?.details?.summary ?? 'An action', note: unknown.reason },
+    );
+    if (approval) reservations.advance({ state: 'done', receipt, approval, reply });
+    else reservations.finish(agent, key, reply);
+  })();
+}
+
+/** At start: no caller has survived, and no reservation may stay open. Returns the diffs that did not ship. */
+export async function settleAfterStop(parts: Parts, queue: Queue) {
+  queue.expire();
+  queue.endAll((row) => row.held.outlives !== 'agent', { state: 'void', note: 'Belay stopped while it waited.' });
+  const unshipped = [];
+  for (const { agent, key } of parts.reservations.withoutOutcome()) {
+    // Read again, since keys that joined one approval are settled together.
+    const open = parts.reservations.get(agent, key);
+    if (!open || open.state === 'waiting' || open.state === 'done') continue;
+    if (await settleByLooking(open, parts, queue)) continue;
+    markUnknown(open, parts);
+    if (open.approval) unshipped.push(queue.rows.get(open.approval));
+  }
+  return unshipped.filter((row) => isDiff(row.kind));
+}

@@ -1,0 +1,78 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { callOnce } from './client.ts';
+import { print, printable, printTable } from './print.ts';
+import { positiveInteger } from './values.ts';
+
+interface RunOptions {
+  repo: string;
+  name?: string;
+  base?: string;
+  agent?: string;
+  sandbox: boolean;
+  json?: boolean;
+}
+
+async function run(words: string[], { agent, repo, json, ...rest }: RunOptions, command: Command): Promise<void> {
+  // With --agent, what looks like an option is the task, as long as it is the whole of it.
+  const [first = ''] = words;
+  const quoted = process.argv.includes('--') || (agent && words.length === 1 && !/^--?[\w-]+$/.test(first));
+  const unknown = !quoted && words.find((word) => word.startsWith('-'));
+  if (unknown) command.error(`error: unknown option '${unknown}'. Put -- before a task or command that has dashes.`);
+  if (!agent && !process.argv.includes('--')) command.error('error: give --agent and a task, or a command after --');
+  if (!agent && words.length === 0) command.error('error: there is no command after --');
+  const what = agent
+    ? { agent: /\.ya?ml$/i.test(agent) ? resolve(agent) : agent, task: words.join(' ') }
+    : { agent: 'command', command: words };
+  const { id, name, worktree, branch } = await callOnce('agents.launch', { ...rest, ...what, repo: resolve(repo) });
+  print({ id, name, worktree, branch }, { json }, () => console.log(printable(`Launched ${name} in ${worktree}\nWatch it with: belay attach ${name}`)));
+}
+
+export function agentCommands(program: Command): void {
+  program
+    .command('run')
+    .description('launch an agent on a task, or any command after --')
+    .argument('[words...]', 'the task, or the command')
+    .requiredOption('--repo <dir>', 'the repository')
+    .option('--name <name>')
+    .option('--base <ref>', 'where to start from (default: the checked-out branch)')
+    .option('--agent <agent>', 'claude, codex or FILE.yaml')
+    .option('--no-sandbox', 'run without the sandbox; this is recorded')
+    .option('--json')
+    .allowUnknownOption()
+    .action(run);
+
+  program
+    .command('agents')
+    .description('list agents')
+    .option('--all', 'with the archived ones')
+    .option('--json')
+    .action(async (options) => {
+      const agents = (await callOnce('agents.list', {})).filter(({ archived }) => options.all || !archived);
+      print(agents, options, () => {
+        if (agents.length === 0) return console.log('No agents. Launch one with `belay run`.');
+        const rows = agents.map((agent) => {
+          const marks = [agent.archived && 'archived', agent.scripted && 'scripted', !agent.sandboxed && 'no sandbox', agent.problem];
+          return [agent.name, agent.state, agent.adapter, agent.worktree, marks.filter(Boolean).join(', ')];
+        });
+        printTable([['NAME', 'STATE', 'AGENT', 'WORKTREE', ''], ...rows]);
+      });
+    });
+
+  const named = (name: string, description: string) => program.command(name).description(description).argument('<name>', "an agent's name or id");
+
+  named('attach', "show an agent's terminal and type into it; Ctrl-] leaves").action(async (agent) => (await import('./attach.ts')).attach(agent));
+  named('stop', 'end an agent and all that it started').action((agent) => callOnce('agents.stop', { agent }));
+  named('resume', "go on with an agent's conversation").action(async (agent) => void (await callOnce('agents.resume', { agent })));
+  named('archive', "save an agent's work to a ref, and remove its worktree").action(async (agent) => {
+    const { ref } = await callOnce('agents.archive', { agent });
+    console.log(printable(`Saved to ${ref}. Bring it back with: belay restore ${agent}`));
+  });
+  named('restore', 'bring back an archived agent').action(async (agent) => void (await callOnce('agents.restore', { agent })));
+  named('undo', "restore an agent's worktree to its last checkpoint")
+    .option('--to <seq>', 'to before this receipt', positiveInteger)
+    .action(async (agent, { to }) => {
+      const { checkpoint } = await callOnce('agents.undo', { agent, to });
+      console.log(`Restored the checkpoint of receipt ${checkpoint}. Ignored files are not covered. Undo again to go back.`);
+    });
+}

@@ -1,0 +1,37 @@
+import { Socket } from 'node:net';
+import { Command, CommanderError } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { agentCommands } from './agents.ts';
+import { printable } from './print.ts';
+import { queueCommands } from './queue.ts';
+import { supervisorCommands } from './supervisor.ts';
+
+// Children such as the window and the user's editor are Electron apps themselves.
+delete process.env.ELECTRON_RUN_AS_NODE;
+
+// The launcher holds this pipe. If it is killed outright, so is the command that it stands for.
+if (process.env.BELAY_LIFELINE) {
+  const lifeline = new Socket({ fd: Number(process.env.BELAY_LIFELINE) });
+  lifeline.on('close', () => process.kill(process.pid, 'SIGKILL')).resume().unref();
+  delete process.env.BELAY_LIFELINE;
+}
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+const program = new Command('belay')
+  .description('Runs coding agents, and holds what cannot be undone for your yes. With no command, opens the window.')
+  .version(packageJson.version)
+  .enablePositionalOptions()
+  .helpCommand(true)
+  .exitOverride();
+for (const add of [supervisorCommands, agentCommands, queueCommands]) add(program);
+
+try {
+  await program.parseAsync(process.argv.length > 2 ? process.argv.slice(2) : ['open'], { from: 'user' });
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    console.error(printable((error as Error).message));
+    process.exitCode = 1;
+  }
+}

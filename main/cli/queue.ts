@@ -1,0 +1,71 @@
+import type { Command } from 'commander';
+import type { Shipped } from '../../protocol/approvals.ts';
+import { callOnce } from './client.ts';
+import { print, printable, printTable } from './print.ts';
+import { fetchApproval, printApproval } from './show.ts';
+
+/** A tripwire for an agent without the sandbox. In the sandbox, the checker's socket is out of reach. */
+function refuseMaker(): void {
+  if (process.env.BELAY_SOCKET) throw new Error("This is an agent's environment, and a maker cannot be a checker.");
+}
+
+export function describeResult(result: Shipped | Record<string, unknown> | undefined): string {
+  if (result && 'exitCode' in result) return `${result.output}It exited with ${result.exitCode}.`;
+  if (!result?.commit) return 'Approved.';
+  const { commit, branch, remote, pullRequest } = result as Shipped;
+  const request = pullRequest ? `\n${'url' in pullRequest ? pullRequest.url : pullRequest.problem}` : '';
+  return `${remote ? `Pushed to ${branch} on ${remote}` : `Landed on ${branch}`} as ${commit.slice(0, 12)}.${request}`;
+}
+
+export function queueCommands(program: Command): void {
+  program
+    .command('propose')
+    .description("queue an agent's present diff")
+    .argument('<name>', "an agent's name or id")
+    .option('--message <text>', 'the commit message')
+    .option('--json')
+    .action(async (agent, { message, json }) => {
+      const approval = await callOnce('agents.propose', { agent, message });
+      print(approval, { json }, ({ id }) => console.log(`Queued. Review it with: belay show ${id}`));
+    });
+
+  program
+    .command('queue')
+    .description('list pending approvals')
+    .option('--json')
+    .action(async (options) =>
+      print(await callOnce('queue.list', {}), options, (approvals) => {
+        if (approvals.length === 0) return console.log('Nothing needs you.');
+        printTable([['ID', 'AGENT', 'KIND', 'SUMMARY'], ...approvals.map(({ id, agent, kind, summary }) => [id, agent, kind, summary])]);
+      }),
+    );
+
+  const onApproval = (name: string, description: string) => program.command(name).description(description).argument('<id>').option('--json');
+
+  onApproval('show', 'one approval, with its diff').action(async (id, options) => print(await fetchApproval(callOnce, id), options, printApproval));
+
+  onApproval('approve', 'say yes, once, to exactly what was shown')
+    .requiredOption('--fingerprint <fp>', 'as `belay show` printed it')
+    .option('--message <text>', 'replace the commit message')
+    .option('--push <remote>', 'push a diff to this remote instead of landing it')
+    .option('--branch <name>', 'with --push (default: belay/NAME)')
+    .option('--pull-request', 'with --push: open one with gh')
+    .hook('preAction', refuseMaker)
+    .action(async (id, { fingerprint, message, push: remote, branch, pullRequest, json }, command: Command) => {
+      if (!remote && (branch || pullRequest)) command.error('error: --branch and --pull-request need --push');
+      const answer = await callOnce('queue.approve', { id, fingerprint, message, push: remote && { remote, branch, pullRequest } });
+      print(answer, { json }, ({ result }) => console.log(printable(describeResult(result))));
+    });
+
+  onApproval('reject', 'say no, and tell the agent why')
+    .option('--reason <text>')
+    .hook('preAction', refuseMaker)
+    .action(async (id, { reason, json }) => print(await callOnce('queue.reject', { id, reason }), { json }, () => console.log('Rejected.')));
+
+  onApproval('override', 'let one diff land although a required gate failed')
+    .requiredOption('--fingerprint <fp>')
+    .requiredOption('--gate <name>')
+    .requiredOption('--reason <text>')
+    .hook('preAction', refuseMaker)
+    .action((id, { fingerprint, gate, reason }) => callOnce('gates.override', { id, fingerprint, gate, reason }));
+}

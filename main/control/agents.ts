@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { diskUse } from '../../workspaces/archive.ts';
+import { openRepository } from '../../workspaces/repository.ts';
+import { adapters } from '../agents/adapters/index.ts';
+import { findProgram } from '../agents/adapters/programs.ts';
+import type { Lifecycle } from '../agents/lifecycle.ts';
+import { undo } from '../agents/undo.ts';
+import type { Watch } from '../agents/watch.ts';
+import type { Diffs } from '../approvals/diffs.ts';
+import type { Core } from '../core.ts';
+import { launchDemo } from '../demo/demo.ts';
+import type { SettingsFile } from '../settings.ts';
+import type { Handlers } from './handlers.ts';
+
+type Methods =
+  | 'demo'
+  | 'repository.open'
+  | `agents.${'list' | 'adapters' | 'launch' | 'stop' | 'resume' | 'archive' | 'restore' | 'undo' | 'propose' | 'edit' | 'disk'}`;
+
+export function agentHandlers(
+  core: Core,
+  { lifecycle, watch, diffs, settingsFile }: { lifecycle: Lifecycle; watch: Watch; diffs: Diffs; settingsFile: SettingsFile },
+): Handlers<Methods> {
+  const { agents, queue, userEnv } = core;
+  const view = (agent: string) => watch.view(agents.get(agent));
+
+  function remember(path: string): void {
+    const settings = core.settings();
+    if (settingsFile.problem() || settings.repositories.some((known) => known.path === path)) return;
+    settingsFile.set({ ...settings, repositories: [...settings.repositories, { path, setup: '' }] });
+  }
+
+  return {
+    demo: async (_, { identity }) => (await launchDemo(core, lifecycle, identity)).map(view),
+    'repository.open': ({ path }) => openRepository(path),
+    'agents.list': () => agents.all().map(watch.view),
+    'agents.adapters': () =>
+      Promise.all(adapters.map(async ({ id, label, cli }) => ({ id, label, installed: !cli || (await findProgram(cli.program, userEnv)) !== null }))),
+    async 'agents.launch'(launch, { identity }) {
+      const agent = view(await lifecycle.launch(launch, identity));
+      remember(agent.repo);
+      return agent;
+    },
+    'agents.stop': ({ agent }, { identity }) => lifecycle.stop(agent, identity),
+    'agents.resume': ({ agent }, { identity }) => lifecycle.resume(agent, identity).then(() => view(agent)),
+    'agents.archive': ({ agent }, { identity }) => lifecycle.archive(agent, identity),
+    'agents.restore': ({ agent }, { identity }) => lifecycle.restore(agent, identity).then(() => view(agent)),
+    'agents.undo': ({ agent, to }, { identity }) => undo(agent, to, identity, core),
+    async 'agents.propose'({ agent, message }) {
+      const reply = await diffs.propose(agents.get(agent).id, message);
+      if (!reply.approval) throw new Error(reply.reason.replace(/^Belay denied this \S+ /, ''));
+      return queue.view(queue.rows.get(reply.approval.id));
+    },
+    async 'agents.edit'({ agent }) {
+      const [program = '', ...args] = core.settings().editor.split(/ +(?=-)/);
+      const editor = spawn(program, [...args, view(agent).worktree], { env: userEnv, detached: true, stdio: 'ignore' });
+      editor.unref();
+      await once(editor, 'spawn').catch(() => {
+        throw new Error(`Can't start the editor "${program}". Name yours in Settings.`);
+      });
+    },
+    async 'agents.disk'() {
+      const uses = [];
+      for (const { id } of agents.all()) uses.push({ agent: id, bytes: await diskUse(agents.makerOf(id).workspace) });
+      return uses;
+    },
+  };
+}

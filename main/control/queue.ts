@@ -1,0 +1,67 @@
+import type { ApprovalDetail, GateResult } from '../../protocol/approvals.ts';
+import type { Report } from '../../protocol/memory.ts';
+import { canOpenPullRequest } from '../../workspaces/pull-request.ts';
+import { openRepository } from '../../workspaces/repository.ts';
+import { createApprove } from '../approvals/approve.ts';
+import type { Diffs } from '../approvals/diffs.ts';
+import { changeOf, type Row } from '../approvals/rows.ts';
+import type { Core } from '../core.ts';
+import type { Handlers } from './handlers.ts';
+
+interface Review {
+  diffs: Diffs;
+  gates: { resultsOf(row: Row): GateResult[]; pass(row: Row): Promise<void> };
+  reportOf(row: Row): Promise<Report | null>;
+}
+
+export function queueHandlers(core: Core, { diffs, gates, reportOf }: Review): Handlers<`queue.${'list' | 'show' | 'approve' | 'reject'}` | 'evidence.trace'> {
+  const { queue, ledger } = core;
+  const approve = createApprove(core, queue, gates.pass);
+  const viewOf = (id: string) => queue.view(queue.rows.get(id));
+
+  /** The diffs of the same agent that a checker decided before this one, newest first. */
+  const decidedBefore = (row: Row) =>
+    queue.rows.recent(row.agent, 'change.land', 'change.push').filter(({ state, held }) => state !== 'void' && held.receipt < row.held.receipt);
+
+  async function show(id: string): Promise<ApprovalDetail> {
+    const row = queue.rows.get(id);
+    const change = changeOf(row);
+    const [last] = change ? decidedBefore(row) : [];
+    const sentBack = last?.state === 'rejected' && changeOf(last);
+    const [report, repository, canOpen] = await Promise.all([
+      reportOf(row),
+      change && openRepository(change.repo).catch(() => null),
+      change && canOpenPullRequest(core.userEnv),
+    ]);
+    return {
+      ...queue.view(row),
+      gates: gates.resultsOf(row),
+      report,
+      lastRound: sentBack ? { to: sentBack.to, reason: last.ending?.note ?? null, comments: last.ending?.comments ?? [] } : null,
+      remotes: repository?.remotes ?? [],
+      canOpenPullRequest: canOpen ?? false,
+    };
+  }
+
+  return {
+    'queue.list': () => queue.rows.pending().map(queue.view),
+    'queue.show': ({ id }) => show(id),
+    async 'queue.approve'(choice, { identity }) {
+      const reply = await approve({ ...choice, checker: identity }).finally(diffs.settled);
+      const result = reply.result as Record<string, unknown> | undefined;
+      if (typeof result?.error === 'string') throw new Error(`It was approved, and then failed. ${result.error}`);
+      return { approval: viewOf(choice.id), result };
+    },
+    async 'queue.reject'({ id, reason, comments }, { identity }) {
+      await queue.reject(id, identity, reason?.trim() || undefined, comments);
+      return viewOf(id);
+    },
+    async 'evidence.trace'({ commit }) {
+      const [outcome, other] = ledger.find({ commit: commit.toLowerCase() });
+      if (!outcome?.approval || !outcome.commit) throw new Error(`Belay has not landed or pushed a commit ${commit}.`);
+      if (other && other.commit !== outcome.commit) throw new Error(`More than one commit starts with ${commit}. Give more of it.`);
+      const shipped = decidedBefore(queue.rows.get(outcome.approval)).find(({ state }) => state === 'approved');
+      return { commit: outcome.commit, approval: await show(outcome.approval), after: shipped?.held.receipt ?? 0, before: outcome.seq + 1 };
+    },
+  };
+}

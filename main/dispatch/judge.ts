@@ -1,0 +1,39 @@
+import { homedir } from 'node:os';
+import type { Decision } from '../../protocol/verdict.ts';
+import type { AgentRecords } from '../agents/records.ts';
+import type { Facts } from '../policy/facts.ts';
+import { evaluate } from '../policy/evaluate.ts';
+import type { Policies } from '../policy/policies.ts';
+import { resolvePath } from '../policy/resolve-path.ts';
+import type { Action, Maker } from './action.ts';
+import type { Ruling } from './authorize.ts';
+
+const refusedHost: Decision = {
+  verdict: 'deny',
+  rule: 'net.rejected-host',
+  reason: 'A person has refused this host to this agent.',
+  advice: 'Go on without it.',
+};
+
+/** The policy's ruling on an action, given what is known of its maker. */
+export function createJudge(home: string, policies: Policies, agents: AgentRecords, openHosts: () => string[]) {
+  const userHome = resolvePath(homedir());
+
+  function factsOf({ id, sandboxed, workspace }: Maker): Facts {
+    const { taints, secretFiles, hosts, declared } = agents.get(id);
+    const { worktree, repo, home: agentHome } = workspace;
+    const places = { worktree, repo, dataFolder: home, agentHome, userHome, resolve: resolvePath };
+    return { ...places, sandboxed, taints, secretFiles, declared, openHosts: [...openHosts(), ...hosts] };
+  }
+
+  function judge(action: Action): Ruling {
+    const { kind, args, maker } = action;
+    const policy = policies.for(maker.workspace.repo);
+    const decision = evaluate(policy, action, factsOf(maker));
+    // A host escalates once: a client that retries does not ask the checker again.
+    const refused = decision.verdict === 'escalate' && kind === 'net.connect' && agents.get(maker.id).refusedHosts.includes(args.host);
+    return { ...(refused ? refusedHost : decision), policy: policy.hash, ...(kind === 'turn.end' && { checkpoint: true }) };
+  }
+
+  return { factsOf, judge };
+}

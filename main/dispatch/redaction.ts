@@ -1,0 +1,13 @@
+import type { Guard } from './action.ts';
+import type { Parts } from './parts.ts';
+
+/** Strips secrets from what is on its way to the model. */
+export function redactionGuard(redactorOf: Parts['redactorOf']): Guard {
+  return async ({ kind, args, maker }) => {
+    if (kind !== 'prompt' && kind !== 'tool.result') return null;
+    const { value, count } = await (await redactorOf(maker.id)).redactDeep(args);
+    if (count === 0) return null;
+    const reason = count === 1 ? 'A secret was replaced by a placeholder.' : `${count} secrets were replaced by placeholders.`;
+    return { verdict: 'redact', rule: 'secret.redacted', reason, args: value };
+  };
+}

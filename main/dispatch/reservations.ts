@@ -1,0 +1,47 @@
+import type { Reply } from '../../protocol/actions.ts';
+import { digest } from '../fingerprint.ts';
+import type { Db } from '../store/open.ts';
+import type { Action } from './action.ts';
+
+export interface KeyRow {
+  agent: string;
+  key: string;
+  digest: string;
+  /** `released` and `performing` have no outcome yet. */
+  state: 'waiting' | 'released' | 'performing' | 'done';
+  receipt: number;
+  approval: string | null;
+  /** What a replay gets, as JSON. */
+  reply: string | null;
+}
+
+type Progress = Pick<KeyRow, 'state' | 'receipt' | 'approval'> & { reply: Reply | null };
+
+export type Reservations = ReturnType<typeof openReservations>;
+
+/** The idempotency keys. */
+export function openReservations(db: Db) {
+  const select = db.prepare<[string, string], KeyRow>('SELECT * FROM reservations WHERE agent = ? AND key = ?');
+  const open = db.prepare<[], KeyRow>(`SELECT * FROM reservations WHERE state <> 'done'`);
+  const insert = db.prepare('INSERT INTO reservations VALUES (@agent, @key, @digest, @state, @receipt, @approval, @reply)');
+  const advance = db.prepare('UPDATE reservations SET state = @state, receipt = @receipt, reply = @reply WHERE approval = @approval');
+  const finish = db.prepare(`UPDATE reservations SET state = 'done', reply = coalesce(?, reply) WHERE agent = ? AND key = ?`);
+  const forget = db.prepare('DELETE FROM reservations WHERE approval = ?');
+  const finishReleased = db.prepare(`UPDATE reservations SET state = 'done' WHERE agent = ? AND state <> 'done' AND state = 'released'`);
+  const stored = (reply: Reply | null) => reply && JSON.stringify({ ...reply, proceed: false, args: undefined });
+
+  return {
+    get: (agent: string, key: string) => select.get(agent, key),
+    withoutOutcome: () => open.all(),
+    add({ maker, key, asked }: Action, progress: Progress): void {
+      insert.run({ agent: maker.id, key, digest: digest(asked), ...progress, reply: stored(progress.reply) });
+    },
+    /** Moves every key that waits on one approval. */
+    advance: (progress: Progress) => void advance.run({ ...progress, reply: stored(progress.reply) }),
+    finish: (agent: string, key: string, reply: Reply | null = null) => void finish.run(stored(reply), agent, key),
+    /** The approval ended with no decision, so its keys may ask again. */
+    forget: (approval: string) => void forget.run(approval),
+    /** An agent need not report outcomes. Once it has ended, none will come. */
+    finishReleased: (agent: string) => void finishReleased.run(agent),
+  };
+}
