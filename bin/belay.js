@@ -15,7 +15,10 @@ try {
   const electron = findElectron();
   if (!existsSync(cli)) throw new Error('Belay is not built yet. Run `npm run build`.');
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', BELAY_LIFELINE: '3' };
-  const child = spawn(electron, [cli, ...process.argv.slice(2)], { env, stdio: ['inherit', 'inherit', 'inherit', 'pipe'] });
+  const child = spawn(electron, [cli, ...process.argv.slice(2)], {
+    env,
+    stdio: ['inherit', 'inherit', 'inherit', 'pipe'],
+  });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
   child.on('error', fail).on('exit', (code) => process.exit(code ?? 1));
 } catch (error) {

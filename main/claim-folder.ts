@@ -7,7 +7,10 @@ const socketPathBytes = process.platform === 'darwin' ? 103 : 107;
 
 function refuseLongPath(home: string): void {
   const over = Buffer.byteLength(join(socketFolder(home, '123456'), 'service.sock')) - socketPathBytes;
-  if (over > 0) throw new Error(`The data folder ${home} is ${over} bytes too long for a socket path. Set BELAY_HOME to a shorter one.`);
+  if (over > 0)
+    throw new Error(
+      `The data folder ${home} is ${over} bytes too long for a socket path. Set BELAY_HOME to a shorter one.`,
+    );
 }
 
 /** Makes this process the one supervisor of a data folder. The OS drops the lock when the process dies. */
@@ -22,7 +25,9 @@ export function claimFolder(path: string): { home: string; release(): void } {
   } catch (error) {
     lock.close();
     if ((error as { code?: string }).code !== 'SQLITE_BUSY') throw error;
-    throw new Error(`Another supervisor is already running for ${home}. Use that one, or set BELAY_HOME to another folder.`);
+    throw new Error(
+      `Another supervisor is already running for ${home}. Use that one, or set BELAY_HOME to another folder.`,
+    );
   }
   rmSync(join(home, 'run'), { recursive: true, force: true });
   mkdirSync(join(home, 'run'), { mode: 0o700 });

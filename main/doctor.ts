@@ -9,8 +9,14 @@ const oldestGit = '2.38';
 async function gitFinding(env: NodeJS.ProcessEnv): Promise<Finding> {
   const { stdout } = await promisify(execFile)('git', ['--version'], { env }).catch(() => ({ stdout: '' }));
   const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
-  if (version && version.localeCompare(oldestGit, 'en', { numeric: true }) >= 0) return { name: 'Git', state: 'ok', detail: version };
-  return { name: 'Git', state: 'fail', detail: version ? `${version} is too old.` : 'git is not on your PATH.', fix: `Install git ${oldestGit} or later.` };
+  if (version && version.localeCompare(oldestGit, 'en', { numeric: true }) >= 0)
+    return { name: 'Git', state: 'ok', detail: version };
+  return {
+    name: 'Git',
+    state: 'fail',
+    detail: version ? `${version} is too old.` : 'git is not on your PATH.',
+    fix: `Install git ${oldestGit} or later.`,
+  };
 }
 
 /** What is missing on this machine. */

@@ -34,7 +34,10 @@ export async function runToEnd(
   const end = () => child.pid && void endTree(child.pid);
   if (cutShort.aborted) end();
   cutShort.addEventListener('abort', end);
-  const [code, killer] = (await once(child, 'exit').finally(() => cutShort.removeEventListener('abort', end))) as [number | null, NodeJS.Signals];
+  const [code, killer] = (await once(child, 'exit').finally(() => cutShort.removeEventListener('abort', end))) as [
+    number | null,
+    NodeJS.Signals,
+  ];
   const timedOut = timeout.aborted;
   await Promise.race([closed, setTimeout(drainMs)]);
   child.stdout.destroy();

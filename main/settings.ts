@@ -19,7 +19,9 @@ export function openSettings(home: string, onChange: () => void) {
     if (statSync(path).size > sizeLimit) throw new Error('it is over 1 MiB');
     const parsed = Settings.safeParse(parse(readFileSync(path, 'utf8')) ?? {});
     if (parsed.success) return parsed.data;
-    throw new Error(parsed.error.issues.map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')).join('; '));
+    throw new Error(
+      parsed.error.issues.map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')).join('; '),
+    );
   }
 
   /** While the file is invalid, the last valid settings stay in force, and `problem` says why. */

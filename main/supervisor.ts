@@ -23,6 +23,7 @@ import { claimFolder } from './claim-folder.ts';
 import { agentHandlers } from './control/agents.ts';
 import { createClients, type Session } from './control/clients.ts';
 import { diffHandlers } from './control/diff.ts';
+import { evidenceHandlers } from './control/evidence.ts';
 import type { Handlers } from './control/handlers.ts';
 import { queueHandlers } from './control/queue.ts';
 import { serveControl } from './control/socket.ts';
@@ -122,6 +123,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     ...terminalHandlers(core),
     ...queueHandlers(core, { diffs, gates: { resultsOf: () => [], pass: async () => {} }, reportOf: async () => null }),
     ...diffHandlers(agents),
+    ...evidenceHandlers({ ledger }),
     status: async () => ({
       ...{ version: packageJson.version, home, checker: userInfo().username },
       ...{ paused: limits.paused(), halted: halted(), sandbox: await probeSandbox() },
@@ -131,10 +133,11 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     'settings.get': settings,
     'settings.set': settingsFile.set,
     'usage.list': limits.usage,
-  } as Handlers;
+  } as unknown as Handlers;
 
   await lifecycle.recover();
-  for (const row of await settleAfterStop(parts, queue)) await diffs.propose(row.agent, queue.view(row).message ?? undefined);
+  for (const row of await settleAfterStop(parts, queue))
+    await diffs.propose(row.agent, queue.view(row).message ?? undefined);
 
   const connect: Supervisor['connect'] = (send) => clients.connect(handlers, send);
   const stopServing = await serveControl(controlSocket(home), connect);

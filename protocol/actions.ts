@@ -46,9 +46,12 @@ export const agentArgs = {
 
 /** What only Belay's own doors ask on an agent's behalf. */
 export const doorArgs = {
-  'net.connect': z.strictObject({ host: text.max(253), port: z.int().min(1).max(65535),
- /** The proxy refuses it whatever the verdict, and asks so that the refusal has a receipt. */
- barred: z.enum(['private-address', 'model-provider']).optional() }),
+  'net.connect': z.strictObject({
+    host: text.max(253),
+    port: z.int().min(1).max(65535),
+    /** The proxy refuses it whatever the verdict, and asks so that the refusal has a receipt. */
+    barred: z.enum(['private-address', 'model-provider']).optional(),
+  }),
   'model.request': z.strictObject({
     model: z.string().max(200),
     digest: text,

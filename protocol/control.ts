@@ -8,7 +8,7 @@ import { type AgentSummary, type ChainStatus, type Evidence, EvidenceFilter, typ
 import { Settings } from './settings.ts';
 import { type Decision, Verdict } from './verdict.ts';
 
-const takes = <I extends z.ZodType>(input: I) => ({ gives: <O = void>() => ({ input }) as { input: I; output?: O } });
+const takes = <I extends z.ZodType>(input: I) => ({ gives: <O = void>() => ({ input }) as { input: I; output: O } });
 const of = <S extends z.ZodRawShape>(shape: S) => takes(z.strictObject(shape));
 const nothing = of({});
 const agent = z.string().min(1);
@@ -101,7 +101,7 @@ export const methods = {
 export type Method = keyof typeof methods;
 export type Input<M extends Method> = z.input<(typeof methods)[M]['input']>;
 export type Parsed<M extends Method> = z.output<(typeof methods)[M]['input']>;
-export type Output<M extends Method> = Required<(typeof methods)[M]>['output'];
+export type Output<M extends Method> = (typeof methods)[M]['output'];
 export type Call = <M extends Method>(method: M, input: Input<M>) => Promise<Output<M>>;
 
 /** What a client should read again. Events carry no state, so a missed one loses nothing. */

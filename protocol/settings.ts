@@ -28,11 +28,14 @@ export const Settings = z.strictObject({
     })
     .prefault({}),
   sandbox: z
-    .strictObject({ memoryMb: z.int().min(256).default(16_384), processes: z.int().min(64).default(4096),
-/** Further paths that agents can read. */
-readable: z.array(z.string().min(1)).default([]),
-/** Names of further variables that agents get. */
-env: z.array(z.string().min(1)).default([]) })
+    .strictObject({
+      memoryMb: z.int().min(256).default(16_384),
+      processes: z.int().min(64).default(4096),
+      /** Further paths that agents can read. */
+      readable: z.array(z.string().min(1)).default([]),
+      /** Names of further variables that agents get. */
+      env: z.array(z.string().min(1)).default([]),
+    })
     .prefault({}),
   /** For each agent. Null is no limit. */
   budgets: z

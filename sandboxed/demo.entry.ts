@@ -27,7 +27,9 @@ async function step<K extends Kind>(label: string, kind: K, args: Args<K>, run?:
   const key = randomUUID();
   const reply = await post(kind, args, key);
   const detail = reply.verdict === 'allow' ? '' : ` ${reply.reason}`;
-  console.log(`  ${styleText(colours[reply.verdict], reply.approval?.state ?? reply.verdict)}${styleText('dim', ` · receipt ${reply.receipt}${detail}`)}`);
+  console.log(
+    `  ${styleText(colours[reply.verdict], reply.approval?.state ?? reply.verdict)}${styleText('dim', ` · receipt ${reply.receipt}${detail}`)}`,
+  );
   if (reply.proceed && run) {
     const exitCode = run();
     await post('tool.result', { key, ok: exitCode === 0, exitCode });
@@ -37,7 +39,13 @@ async function step<K extends Kind>(label: string, kind: K, args: Args<K>, run?:
 
 // The demo must run where there is no Node but Belay's own.
 const shell = (command: string) =>
-  step(command, 'shell', { command }, () => spawnSync('sh', ['-c', `node() { "$0" "$@"; }; ${command}`, process.execPath], { stdio: 'inherit' }).status ?? 1);
+  step(
+    command,
+    'shell',
+    { command },
+    () =>
+      spawnSync('sh', ['-c', `node() { "$0" "$@"; }; ${command}`, process.execPath], { stdio: 'inherit' }).status ?? 1,
+  );
 
 const write = (path: string, content: string) =>
   step(`Write ${path}`, 'file.write', { path, content }, () => {
@@ -56,7 +64,10 @@ const roles: Record<string, (folder: string) => Promise<void>> = {
     await write('src/cart.js', fixed);
     const tests = await shell('node --test');
     const claims = [
-      { text: 'The total now counts quantities.', sources: [{ path: 'src/cart.js', quote: 'item.price * item.quantity' }] },
+      {
+        text: 'The total now counts quantities.',
+        sources: [{ path: 'src/cart.js', quote: 'item.price * item.quantity' }],
+      },
       { text: 'All three tests pass.', sources: tests.receipt ? [{ receipt: tests.receipt }] : [] },
       { text: 'No other caller depends on the old total.', sources: [] },
     ];
@@ -68,7 +79,10 @@ const roles: Record<string, (folder: string) => Promise<void>> = {
   async docs() {
     await shell('git log --oneline | cat');
     await shell('grep -n export src/cart.js');
-    await write('notes/api.md', '# API\n\n- `total(items, coupon)`: the sum in cents.\n- `format(cents)`: a price to show.\n');
+    await write(
+      'notes/api.md',
+      '# API\n\n- `total(items, coupon)`: the sum in cents.\n- `format(cents)`: a price to show.\n',
+    );
     await shell('git status --short');
     say('None of that needed a person. The draft in notes/ is not committed yet.');
     // It stays at work, so that its draft is there to be protected and no diff is queued.

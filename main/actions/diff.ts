@@ -10,7 +10,10 @@ export const changeIn = ({ bound }: DiffAction): Change => {
   return { repo, target, from, to, snapshot };
 };
 
-export const voidNotes = { edited: 'The worktree changed after it was queued.', moved: 'The target branch has moved in the same files.' };
+export const voidNotes = {
+  edited: 'The worktree changed after it was queued.',
+  moved: 'The target branch has moved in the same files.',
+};
 
 export async function presentChange({ workspace, name }: Maker): Promise<Change> {
   const plan = await planChange(workspace);
@@ -27,6 +30,10 @@ export function commitMessage({ args, maker }: DiffAction, receipt: Receipt, yes
     .replace(/(?![\t\n])\p{Cc}/gu, '')
     .replace(/^\s*Belay-(Maker|Checker|Receipt)\s*:.*$/gim, '')
     .trim();
-  const trailers = [`Belay-Maker: ${maker.name} (agent:${maker.id})`, `Belay-Checker: ${yes.checker.replace('checker:', '')}`, receiptTrailer(receipt)];
+  const trailers = [
+    `Belay-Maker: ${maker.name} (agent:${maker.id})`,
+    `Belay-Checker: ${yes.checker.replace('checker:', '')}`,
+    receiptTrailer(receipt),
+  ];
   return `${body || `Changes by ${maker.name}`}\n\n${trailers.join('\n')}\n`;
 }

@@ -31,7 +31,8 @@ export function pushChange(userEnv: NodeJS.ProcessEnv) {
       const { remotes } = await openRepository(maker.workspace.repo);
       const remote = args.remote ?? (remotes.includes('origin') ? 'origin' : remotes[0]);
       if (!remote || !remotes.includes(remote)) {
-        const choice = remotes.length > 0 ? `Its remotes are ${remotes.join(', ')}.` : 'It has none: propose the change instead.';
+        const choice =
+          remotes.length > 0 ? `Its remotes are ${remotes.join(', ')}.` : 'It has none: propose the change instead.';
         throw new Refusal('change.unknown-remote', `The repository has no such remote. ${choice}`);
       }
       return { ...(await presentChange(maker)), remote, branch: maker.workspace.branch };

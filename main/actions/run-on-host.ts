@@ -12,7 +12,11 @@ const quietGit = { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null' 'core.fsmo
 export function runOnHost(userEnv: NodeJS.ProcessEnv, redactorOf: Parts['redactorOf']): Performer<'host.run'> {
   return {
     // The command may run the agent's files, so a yes covers them too.
-    bind: async ({ args }, { workspace }) => ({ ...args, cwd: workspace.worktree, snapshot: await snapshot(workspace) }),
+    bind: async ({ args }, { workspace }) => ({
+      ...args,
+      cwd: workspace.worktree,
+      snapshot: await snapshot(workspace),
+    }),
     target: ({ maker }) => `host ${maker.id}`,
     async perform({ args, maker: { id, workspace } }, _, approval) {
       requireYes(approval);
@@ -20,9 +24,19 @@ export function runOnHost(userEnv: NodeJS.ProcessEnv, redactorOf: Parts['redacto
       try {
         const [file = '', ...rest] = tether.tie(['bash', '-c', '--', args.command]);
         const env = { ...userEnv, ...quietGit };
-        const { exitCode, output, timedOut } = await runToEnd({ file, args: rest, cwd: workspace.worktree, env }, timeoutMinutes * 60);
-        const { text } = await (await redactorOf(id)).redact(timedOut ? `${output}\nEnded after ${timeoutMinutes} minutes.` : output);
-        return { result: { exitCode, output: text }, failed: exitCode !== 0, fields: { exit: exitCode }, note: text.slice(-3000) };
+        const { exitCode, output, timedOut } = await runToEnd(
+          { file, args: rest, cwd: workspace.worktree, env },
+          timeoutMinutes * 60,
+        );
+        const { text } = await (await redactorOf(id)).redact(
+          timedOut ? `${output}\nEnded after ${timeoutMinutes} minutes.` : output,
+        );
+        return {
+          result: { exitCode, output: text },
+          failed: exitCode !== 0,
+          fields: { exit: exitCode },
+          note: text.slice(-3000),
+        };
       } finally {
         await tether.close();
       }

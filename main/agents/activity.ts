@@ -21,7 +21,10 @@ export function createActivity({ agents, terminals }: Core, runner: Runner) {
     await setTimeout(beforePasteMs);
     if (atPrompt(id)) {
       // Without its control characters, no text can end the paste early and type keys.
-      const text = agents.get(id).inbox.join('\n\n').replace(/(?![\t\n])\p{Cc}/gu, '');
+      const text = agents
+        .get(id)
+        .inbox.join('\n\n')
+        .replace(/(?![\t\n])\p{Cc}/gu, '');
       agents.update(id, { inbox: [] });
       const terminal = terminals.of({ agent: id, shell: false });
       terminal.write(`\x1b[200~${text}\x1b[201~`);

@@ -15,7 +15,10 @@ import type { Runner } from './run.ts';
 
 export async function requireSandbox(): Promise<void> {
   const { state, detail, fix } = await probeSandbox();
-  if (state === 'fail') throw new Error(`The sandbox cannot run here. ${detail} ${fix ?? ''} To go without it, choose so at launch (--no-sandbox).`);
+  if (state === 'fail')
+    throw new Error(
+      `The sandbox cannot run here. ${detail} ${fix ?? ''} To go without it, choose so at launch (--no-sandbox).`,
+    );
 }
 
 /** The first of `stem`, `stem-2`, `stem-3` that is free. */
@@ -39,10 +42,17 @@ async function freePort(agents: AgentRecords): Promise<number> {
 }
 
 /** Makes the workspace and starts the agent, or leaves nothing behind. Returns the agent's id. */
-export async function launchAgent(launch: Launch, by: string, core: Core, runner: Runner, scripted = false): Promise<string> {
+export async function launchAgent(
+  launch: Launch,
+  by: string,
+  core: Core,
+  runner: Runner,
+  scripted = false,
+): Promise<string> {
   const { agents, userEnv } = core;
   const adapter = adapterFor(launch.agent);
-  if ([launch.task, ...launch.command].some((text) => text.includes('\0'))) throw new Error('A task or command cannot hold a NUL character.');
+  if ([launch.task, ...launch.command].some((text) => text.includes('\0')))
+    throw new Error('A task or command cannot hold a NUL character.');
   const [repository, port] = await Promise.all([openRepository(launch.repo), freePort(agents)]);
   const repo = repository.path;
   const [{ commit, target }] = await Promise.all([
@@ -51,16 +61,28 @@ export async function launchAgent(launch: Launch, by: string, core: Core, runner
     launch.sandbox && requireSandbox(),
   ]);
 
-  const hasBranch = (name: string) => repository.branches.some((branch) => branch.name.toLowerCase() === `belay/${name}`.toLowerCase());
+  const hasBranch = (name: string) =>
+    repository.branches.some((branch) => branch.name.toLowerCase() === `belay/${name}`.toLowerCase());
   const name = launch.name ?? freeName(stemOf(launch), (name) => Boolean(agents.find(name)) || hasBranch(name));
   if (agents.find(name)) throw new Error(`The name ${name} is in use by another agent. Choose another.`);
-  if (hasBranch(name)) throw new Error(`The name ${name} is in use: ${repo} has a branch belay/${name}. Choose another.`);
+  if (hasBranch(name))
+    throw new Error(`The name ${name} is in use: ${repo} has a branch belay/${name}. Choose another.`);
 
   const id = newId(6);
   agents.add({
     ...{ id, name, repo, target, launch, scripted, port, adapter: adapter.id, createdAt: new Date().toISOString() },
     ...{ stage: 'making', state: 'starting', midTurn: false, governed: false, archived: false },
-    ...{ sessionId: null, exitCode: null, problem: null, taints: [], secretFiles: [], hosts: [], refusedHosts: [], declared: [], inbox: [] },
+    ...{
+      sessionId: null,
+      exitCode: null,
+      problem: null,
+      taints: [],
+      secretFiles: [],
+      hosts: [],
+      refusedHosts: [],
+      declared: [],
+      inbox: [],
+    },
   });
   const { workspace } = agents.makerOf(id);
   try {

@@ -53,7 +53,13 @@ export function createLifecycle(core: Core, runner: Runner) {
     archive: step(async ({ id, name, archived }, by) => {
       if (archived) throw new Error(`${name} is already archived.`);
       await Promise.all([runner.stop(id), terminals.shells.get(id)?.end()]);
-      recordEvent(ledger, { identity: by, agent: id, point: 'shutdown', reason: 'agent.archived', summary: `Archived ${name}` });
+      recordEvent(ledger, {
+        identity: by,
+        agent: id,
+        point: 'shutdown',
+        reason: 'agent.archived',
+        summary: `Archived ${name}`,
+      });
       const ref = await archive(agents.makerOf(id).workspace);
       queue.endAll((row) => row.agent === id && !row.held.proposal, { state: 'void', note: 'Its agent was archived.' });
       agents.update(id, { archived: true, state: 'exited', problem: null });
@@ -74,7 +80,13 @@ export function createLifecycle(core: Core, runner: Runner) {
           await removeWorkspace(agents.makerOf(id).workspace);
           agents.remove(id);
         } else if (isRunning(state)) {
-          recordEvent(ledger, { agent: id, point: 'shutdown', decision: 'warn', reason: 'agent.interrupted', summary: 'Interrupted: Belay stopped' });
+          recordEvent(ledger, {
+            agent: id,
+            point: 'shutdown',
+            decision: 'warn',
+            reason: 'agent.interrupted',
+            summary: 'Interrupted: Belay stopped',
+          });
           agents.update(id, { state: 'interrupted' });
         }
       }

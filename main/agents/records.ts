@@ -49,7 +49,8 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
   const unwritten = new Set<string>();
 
   const all = () => [...records.values()];
-  const find = (nameOrId: string) => records.get(nameOrId) ?? all().find(({ name }) => name.toLowerCase() === nameOrId.toLowerCase());
+  const find = (nameOrId: string) =>
+    records.get(nameOrId) ?? all().find(({ name }) => name.toLowerCase() === nameOrId.toLowerCase());
 
   function get(nameOrId: string): AgentRecord {
     const record = find(nameOrId);
@@ -78,7 +79,11 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
     changed('agents');
   }
 
-  function include<F extends 'taints' | 'hosts' | 'refusedHosts' | 'declared'>(id: string, field: F, values: AgentRecord[F]): void {
+  function include<F extends 'taints' | 'hosts' | 'refusedHosts' | 'declared'>(
+    id: string,
+    field: F,
+    values: AgentRecord[F],
+  ): void {
     const present: string[] = get(id)[field];
     const added = values.filter((value) => !present.includes(value));
     if (added.length > 0) update(id, { [field]: [...present, ...added] });

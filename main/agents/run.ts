@@ -20,7 +20,8 @@ export function createRunner(core: Core) {
   const { agents, terminals, ledger, queue, userEnv } = core;
   const runs = new Map<string, Run>();
   const terminalOf = (agent: string) => terminals.of({ agent, shell: false });
-  const say = (id: string, text: string) => terminalOf(id).print(`\r\n\x1b[0;2m${showHidden(text).replaceAll('\n', '\r\n')}\x1b[0m\r\n`);
+  const say = (id: string, text: string) =>
+    terminalOf(id).print(`\r\n\x1b[0;2m${showHidden(text).replaceAll('\n', '\r\n')}\x1b[0m\r\n`);
 
   /** Null when it was stopped before it could begin. */
   async function spawn(id: string, site: Site, program: Program, onSpawn: () => void): Promise<number | null> {
@@ -33,12 +34,16 @@ export function createRunner(core: Core) {
 
   async function setUp(id: string, site: Site, onSpawn: () => void): Promise<void> {
     const { repo, stage } = agents.get(id);
-    const setup = core.settings().repositories.find(({ path }) => path === repo)?.setup.trim();
+    const setup = core
+      .settings()
+      .repositories.find(({ path }) => path === repo)
+      ?.setup.trim();
     if (stage !== 'set-up' && setup) {
       say(id, `Setup: ${setup}`);
       const exit = await spawn(id, site, { command: ['bash', '-ec', setup], env: {} }, onSpawn);
       if (runs.get(id)?.stopping) return;
-      if (exit !== 0) throw new Error(`The setup command exited with ${exit}, so the agent was not started. Fix it and resume.`);
+      if (exit !== 0)
+        throw new Error(`The setup command exited with ${exit}, so the agent was not started. Fix it and resume.`);
     }
     agents.update(id, { stage: 'set-up' });
   }
@@ -49,13 +54,28 @@ export function createRunner(core: Core) {
     const { workspace, sandboxed } = agents.makerOf(id);
     const standInKey = `belay-${randomBytes(16).toString('hex')}`;
     const { socket, serviceUrl } = site;
-    const start = { ...launch, task, workspace, dataFolder: core.home, sessionId, sandboxed, userEnv, socket, serviceUrl, standInKey };
+    const start = {
+      ...launch,
+      task,
+      workspace,
+      dataFolder: core.home,
+      sessionId,
+      sandboxed,
+      userEnv,
+      socket,
+      serviceUrl,
+      standInKey,
+    };
     const program = await adapter.prepare(start);
     const { upstream } = program;
     if (upstream) {
       const { createModelGateway } = await import('../gateway/model/gateway.ts');
-      const redactor = createRedactor([...(await secretValues(secretFiles)), ...(upstream.apiKey ? [upstream.apiKey] : [])]);
-      const ask = (request: unknown, signal?: AbortSignal) => core.dispatch({ agentId: id, own: true, signal }, request);
+      const redactor = createRedactor([
+        ...(await secretValues(secretFiles)),
+        ...(upstream.apiKey ? [upstream.apiKey] : []),
+      ]);
+      const ask = (request: unknown, signal?: AbortSignal) =>
+        core.dispatch({ agentId: id, own: true, signal }, request);
       site.services.model = createModelGateway({ upstream, standInKey, redactor, userEnv, ask });
     }
     try {
@@ -72,20 +92,33 @@ export function createRunner(core: Core) {
 
   async function finish(id: string, run: Run, exitCode: number | null, problem: string | null): Promise<void> {
     const turnEnds = exitCode === 0 && !run.stopping && agents.get(id).state === 'working';
-    queue.endAll((row) => row.agent === id && row.held.outlives !== 'agent', { state: 'void', note: 'Its agent has ended.' });
+    queue.endAll((row) => row.agent === id && row.held.outlives !== 'agent', {
+      state: 'void',
+      note: 'Its agent has ended.',
+    });
     if (turnEnds) await core.dispatch({ agentId: id, own: true }, { key: randomUUID(), kind: 'turn.end', args: {} });
     const failed = problem !== null || (!run.stopping && exitCode !== 0);
     const state = run.stopping === 'quit' ? 'interrupted' : failed ? 'failed' : 'exited';
     if (problem) say(id, problem);
     try {
       const summary = run.stopping ? 'Stopped' : problem ? 'Failed to start' : `Exited with ${exitCode}`;
-      recordEvent(ledger, { agent: id, point: 'shutdown', reason: `agent.${state}`, exit: exitCode ?? undefined, summary });
+      recordEvent(ledger, {
+        agent: id,
+        point: 'shutdown',
+        reason: `agent.${state}`,
+        exit: exitCode ?? undefined,
+        summary,
+      });
       core.reservations.finishReleased(id);
     } catch (error) {
       console.error(`Could not record an agent's end: ${(error as Error).message}`);
     }
     runs.delete(id);
-    agents.update(id, { state, exitCode: run.stopping ? null : exitCode, problem: problem ?? (failed ? `It exited with ${exitCode}.` : null) });
+    agents.update(id, {
+      state,
+      exitCode: run.stopping ? null : exitCode,
+      problem: problem ?? (failed ? `It exited with ${exitCode}.` : null),
+    });
     void terminals.save();
   }
 

@@ -17,7 +17,13 @@ export interface Viewer {
 
 /** A screen that outlasts the programs that run on it, and the viewers that come and go. */
 export class Terminal {
-  readonly #screen = new headless.Terminal({ cols: 120, rows: 32, scrollback, allowProposedApi: true, logLevel: 'off' });
+  readonly #screen = new headless.Terminal({
+    cols: 120,
+    rows: 32,
+    scrollback,
+    allowProposedApi: true,
+    logLevel: 'off',
+  });
   readonly #serializer = new serialize.SerializeAddon();
   readonly #viewers = new Map<Viewer, number>();
   #pty: IPty | null = null;

@@ -19,7 +19,9 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
 
   async function saveScreen(agent: string, terminal: Terminal): Promise<void> {
     terminal.dirty = false;
-    const { text } = await (await redactorOf(agent)).redact(terminal.picture(terminal.alive ? linesWhileRunning : undefined));
+    const { text } = await (await redactorOf(agent)).redact(
+      terminal.picture(terminal.alive ? linesWhileRunning : undefined),
+    );
     await writeFile(`${fileOf(agent)}.new`, text, { mode: 0o600 });
     await rename(`${fileOf(agent)}.new`, fileOf(agent));
   }
@@ -27,7 +29,9 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
   async function saveAll(): Promise<void> {
     for (const [agent, terminal] of screens) {
       if (terminal.dirty && agents.find(agent)) {
-        await saveScreen(agent, terminal).catch((error: Error) => console.error(`Could not save a screen: ${error.message}`));
+        await saveScreen(agent, terminal).catch((error: Error) =>
+          console.error(`Could not save a screen: ${error.message}`),
+        );
       }
       const state = agents.find(agent)?.state;
       if (terminal.inUse || terminal.dirty || state === 'starting') continue;

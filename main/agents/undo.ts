@@ -21,7 +21,15 @@ export async function undo(nameOrId: string, to: number | undefined, by: string,
   if (!found) throw new Error(`${name} has no checkpoint that differs from its worktree.`);
   const summary = `Undo to the checkpoint of receipt ${found.seq}`;
   const note = 'Ignored files are not covered.';
-  const { seq } = recordEvent(ledger, { identity: by, agent: id, point: 'before_tool', reason: 'agent.undo', checkpoint: present, summary, note });
+  const { seq } = recordEvent(ledger, {
+    identity: by,
+    agent: id,
+    point: 'before_tool',
+    reason: 'agent.undo',
+    checkpoint: present,
+    summary,
+    note,
+  });
   await restoreCheckpoint(workspace, found.tree);
   return { receipt: seq, checkpoint: found.seq };
 }

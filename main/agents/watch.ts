@@ -32,17 +32,37 @@ export function createWatch({ agents, queue, changed }: Core) {
   }
 
   function view(record: AgentRecord): Agent {
-    const { id, name, repo, target, adapter, scripted, governed, archived, port, taints, exitCode, createdAt, launch } = record;
+    const { id, name, repo, target, adapter, scripted, governed, archived, port, taints, exitCode, createdAt, launch } =
+      record;
     const { worktree, branch } = agents.makerOf(id).workspace;
     const own = archived ? undefined : seen.get(id);
     const overlaps = agents
       .all()
       .filter((other) => own?.paths.size && other.id !== id && other.repo === repo && !other.archived)
-      .map((other) => ({ agent: other.name, paths: [...(seen.get(other.id)?.paths.intersection(own?.paths ?? new Set()) ?? [])].slice(0, pathsShown) }))
+      .map((other) => ({
+        agent: other.name,
+        paths: [...(seen.get(other.id)?.paths.intersection(own?.paths ?? new Set()) ?? [])].slice(0, pathsShown),
+      }))
       .filter(({ paths }) => paths.length > 0);
-    const state = ['starting', 'working', 'idle'].includes(record.state) && queue.isWaiting(id) ? 'waiting' : record.state;
+    const state =
+      ['starting', 'working', 'idle'].includes(record.state) && queue.isWaiting(id) ? 'waiting' : record.state;
     return {
-      ...{ id, name, state, worktree, branch, repo, target, adapter, scripted, governed, archived, port, taints, exitCode },
+      ...{
+        id,
+        name,
+        state,
+        worktree,
+        branch,
+        repo,
+        target,
+        adapter,
+        scripted,
+        governed,
+        archived,
+        port,
+        taints,
+        exitCode,
+      },
       ...{ task: launch.task, sandboxed: launch.sandbox, problem: own?.problem ?? record.problem, overlaps, createdAt },
     };
   }

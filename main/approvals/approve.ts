@@ -1,12 +1,12 @@
 import type { Reply } from '../../protocol/actions.ts';
 import { inTurn } from '../../workspaces/in-turn.ts';
+import { voidNotes } from '../actions/diff.ts';
 import { type Action, performerOf, type Yes } from '../dispatch/action.ts';
 import { execute } from '../dispatch/execute.ts';
 import { harden } from '../dispatch/harden.ts';
 import type { Parts } from '../dispatch/parts.ts';
 import { record } from '../dispatch/record.ts';
 import { reserve } from '../dispatch/reserve.ts';
-import { voidNotes } from '../actions/diff.ts';
 import type { Queue } from './queue.ts';
 import { actionOf, type Row } from './rows.ts';
 
@@ -20,7 +20,6 @@ async function staleness(action: Action, yes: Yes, { performers }: Parts): Promi
 
 /** Spends a yes: checks it again, then takes the action through stages 5 to 7. `passGates` throws to leave it pending. */
 export function createApprove(parts: Parts, queue: Queue, passGates: (row: Row) => Promise<void>) {
-
   function voided(row: Row, note: string): Error {
     queue.endAll(({ id }) => id === row.id, { state: 'void', note });
     return new Error(`Approval ${row.id} is void. ${note}`);
@@ -31,7 +30,9 @@ export function createApprove(parts: Parts, queue: Queue, passGates: (row: Row) 
     queue.expire();
     const row = queue.rows.getPending(yes.id);
     if (yes.fingerprint !== row.fingerprint) {
-      throw new Error(`That is not the fingerprint of approval ${row.id}. Look at it again with \`belay show ${row.id}\`.`);
+      throw new Error(
+        `That is not the fingerprint of approval ${row.id}. Look at it again with \`belay show ${row.id}\`.`,
+      );
     }
     const action = actionOf(row, parts.agents.makerOf(row.agent));
     await passGates(row);
@@ -45,7 +46,13 @@ export function createApprove(parts: Parts, queue: Queue, passGates: (row: Row) 
       const now = parts.judge(action);
       if (now.verdict === 'deny') throw voided(row, `The policy now denies it (${now.rule}). ${now.reason}`);
 
-      const ruling = { ...now, verdict: 'allow', rule: 'approval.approved', reason: 'A person approved this.', advice: undefined } as const;
+      const ruling = {
+        ...now,
+        verdict: 'allow',
+        rule: 'approval.approved',
+        reason: 'A person approved this.',
+        advice: undefined,
+      } as const;
       const spend = () => queue.rows.end(row.id, 'approved', { checker: yes.checker, yes });
       const reservation = await reserve(action, ruling, parts, { yes, spend });
       const outcome = await execute(reservation, parts.performers);

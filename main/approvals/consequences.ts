@@ -13,7 +13,10 @@ export function followEndings({ queue, agents }: Core, tell: (agentId: string, t
     if (heard || row.held.proposal || row.held.outlives === 'nothing' || kind === 'policy.change') return;
     if (row.state === 'rejected') tell(row.agent, reply.reason);
     else if (row.state === 'approved' && kind === 'host.run') {
-      tell(row.agent, `A person approved "${row.held.summary}", and it ran (receipt ${reply.receipt}): ${JSON.stringify(reply.result)}`);
+      tell(
+        row.agent,
+        `A person approved "${row.held.summary}", and it ran (receipt ${reply.receipt}): ${JSON.stringify(reply.result)}`,
+      );
     }
   });
 }

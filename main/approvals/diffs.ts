@@ -28,7 +28,10 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
   }
 
   async function propose(agent: string, message = defaultMessage(agent)): Promise<Reply> {
-    const reply = await dispatch({ agentId: agent, own: true, detached: true }, { key: randomUUID(), kind: 'change.land', args: { message } });
+    const reply = await dispatch(
+      { agentId: agent, own: true, detached: true },
+      { key: randomUUID(), kind: 'change.land', args: { message } },
+    );
     if (reply.rule === 'change.conflict') {
       const conflict = `${await snapshot(workspaceOf(agent))} ${reply.reason}`;
       if (conflictsTold.get(agent) !== conflict) tell(agent, reply.reason);
@@ -47,7 +50,8 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
     if (plan.state === 'empty') return;
     const tree = plan.state === 'ready' ? plan.change.snapshot : null;
     // Waiting already, rejected, or pushed: a checker has seen this tree.
-    const seen = (row: Row) => row.state !== 'void' && changeOf(row)?.snapshot === tree && (row.state !== 'approved' || row === latest);
+    const seen = (row: Row) =>
+      row.state !== 'void' && changeOf(row)?.snapshot === tree && (row.state !== 'approved' || row === latest);
     const earlier = diffsOf(agent);
     const [latest] = earlier;
     if (!earlier.some(seen)) await propose(agent);
@@ -56,7 +60,8 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
   /** A target that moved in the same files gives a fresh diff or a conflict. A landing that failed is asked again. */
   async function afterEnding(row: Row, reply: Reply): Promise<void> {
     const failed = row.state === 'approved' && 'error' in (reply.result as object);
-    if (row.ending?.note === voidNotes.moved || (failed && row.kind === 'change.land')) await propose(row.agent, queue.view(row).message ?? undefined);
+    if (row.ending?.note === voidNotes.moved || (failed && row.kind === 'change.land'))
+      await propose(row.agent, queue.view(row).message ?? undefined);
     if (row.state !== 'approved') return;
     for (const other of pendingDiffs()) {
       const change = changeOf(other);
@@ -83,7 +88,7 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
     observer,
     /** Settles once the queue shows what the last decision led to. */
     async settled(): Promise<void> {
-      for (let seen; seen !== aftermath; await seen) seen = aftermath;
+      for (let seen: unknown; seen !== aftermath; await seen) seen = aftermath;
     },
     /** A workspace that cannot be read keeps its diff: approval refuses it, with the cause. */
     voidEdited: () => Promise.all(pendingDiffs().map((row) => voidIfEdited(row).catch(() => {}))),

@@ -13,6 +13,10 @@ export async function queuePolicyChanges({ agents, queue, dispatch }: Core, poli
     const asked = makers
       .flatMap(({ id }) => queue.rows.recent(id, 'policy.change'))
       .some(({ state, held }) => ['pending', 'rejected'].includes(state) && digest(held.action.args) === digest(args));
-    if (!asked) await dispatch({ agentId: maker.id, own: true, detached: true }, { key: randomUUID(), kind: 'policy.change', args });
+    if (!asked)
+      await dispatch(
+        { agentId: maker.id, own: true, detached: true },
+        { key: randomUUID(), kind: 'policy.change', args },
+      );
   }
 }

@@ -77,7 +77,8 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
     const { maker, ...stored } = action;
     const own = rows.pending().filter((row) => row.agent === maker.id);
     // Belay performs an action once for all who ask. A released one is run by each caller, so each needs a yes.
-    const same = performerOf(parts.performers, action.kind) && own.find((row) => row.fingerprint === action.fingerprint);
+    const same =
+      performerOf(parts.performers, action.kind) && own.find((row) => row.fingerprint === action.fingerprint);
     if (same) {
       reservations.add(action, { state: 'waiting', receipt: same.held.receipt, approval: same.id, reply: null });
       return { held: same.id, receipt: same.held.receipt };
@@ -93,7 +94,10 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
     const proposal = channel.proposal ?? false;
     const receipt = db.transaction(() => {
       const { rule, reason, policy } = ruling;
-      const { seq } = ledger.append({ ...fieldsOf(action), decision: 'escalate', reason: rule, policy, approval: id }, details);
+      const { seq } = ledger.append(
+        { ...fieldsOf(action), decision: 'escalate', reason: rule, policy, approval: id },
+        details,
+      );
       const now = Date.now();
       const held = {
         action: stored,
@@ -117,7 +121,11 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
 
   async function wait({ held: id, receipt }: Held, channel: Channel): Promise<Reply> {
     const row = rows.get(id);
-    const decision = { verdict: 'escalate', rule: row.held.rule, reason: `Queued for a checker. ${row.held.reason}` } as const;
+    const decision = {
+      verdict: 'escalate',
+      rule: row.held.rule,
+      reason: `Queued for a checker. ${row.held.reason}`,
+    } as const;
     const queued = replyTo(decision, receipt, { id, state: row.state });
     // An approved row is still being performed, and its answer will come. Any other ending has been and gone.
     if (channel.detached || channel.proposal || !['pending', 'approved'].includes(row.state)) return queued;

@@ -26,7 +26,11 @@ export interface Row {
 }
 
 type Stored = Omit<Row, 'held' | 'ending'> & { held: string; ending: string | null };
-const read = (row: Stored): Row => ({ ...row, held: JSON.parse(row.held), ending: row.ending && JSON.parse(row.ending) });
+const read = (row: Stored): Row => ({
+  ...row,
+  held: JSON.parse(row.held),
+  ending: row.ending && JSON.parse(row.ending),
+});
 
 export const isDiff = (kind: Kind): boolean => kind === 'change.land' || kind === 'change.push';
 export const changeOf = (row: Row): Change | null => (isDiff(row.kind) ? (row.held.action.bound as Change) : null);

@@ -18,10 +18,16 @@ async function settleByLooking({ approval, receipt: seq }: KeyRow, parts: Parts,
   const receipt = parts.ledger.get(seq);
   if (!row || !yes || !receipt) return false;
   const action = actionOf(row, parts.agents.makerOf(row.agent));
-  const found = await performerOf(parts.performers, row.kind)?.settle?.(action, receipt, yes).catch(() => null);
+  const found = await performerOf(parts.performers, row.kind)
+    ?.settle?.(action, receipt, yes)
+    .catch(() => null);
   if (!found) return false;
   const decision = { verdict: 'allow', rule: receipt.reason, reason: 'A person approved this.' } as const;
-  await recordOutcome({ action, receipt, yes, reply: replyTo(decision, seq, { id: row.id, state: 'approved' }) }, found, parts);
+  await recordOutcome(
+    { action, receipt, yes, reply: replyTo(decision, seq, { id: row.id, state: 'approved' }) },
+    found,
+    parts,
+  );
   return true;
 }
 
@@ -31,7 +37,14 @@ function markUnknown({ agent, key, receipt, approval }: KeyRow, { db, ledger, re
   db.transaction(() => {
     const fields = { agent, of: receipt, kind: began?.kind, approval: approval ?? undefined };
     ledger.append(
-      { ...fields, identity: 'system', point: 'after_tool', decision: 'warn', reason: unknown.rule, outcome: 'unknown' },
+      {
+        ...fields,
+        identity: 'system',
+        point: 'after_tool',
+        decision: 'warn',
+        reason: unknown.rule,
+        outcome: 'unknown',
+      },
       { summary: began?.details?.summary ?? 'An action', note: unknown.reason },
     );
     if (approval) reservations.advance({ state: 'done', receipt, approval, reply });

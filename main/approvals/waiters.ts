@@ -32,7 +32,8 @@ export function createWaiters(onChange: () => void) {
     answer(approval: string, reply: Reply): boolean {
       const waiters = [...(byApproval.get(approval) ?? [])];
       byApproval.delete(approval);
-      for (const [index, waiter] of waiters.entries()) waiter.resolve({ ...reply, proceed: reply.proceed && index === 0 });
+      for (const [index, waiter] of waiters.entries())
+        waiter.resolve({ ...reply, proceed: reply.proceed && index === 0 });
       onChange();
       return waiters.length > 0;
     },

@@ -5,9 +5,15 @@ export function endingText(
   { held }: { held: { summary: string } },
   { state, note, comments = [] }: { state: string; note?: string; comments?: LineComment[] },
 ): string {
-  if (state !== 'rejected') return `The approval for "${held.summary}" is ${state}, and nothing ran. ${note} Ask again if you still need it.`;
-  const lines = comments.map(({ path, line, side, text }) => `- ${path}:${line}${side === 'old' ? ' (before your change)' : ''}: ${text}`);
+  if (state !== 'rejected')
+    return `The approval for "${held.summary}" is ${state}, and nothing ran. ${note} Ask again if you still need it.`;
+  const lines = comments.map(
+    ({ path, line, side, text }) => `- ${path}:${line}${side === 'old' ? ' (before your change)' : ''}: ${text}`,
+  );
   const opening = `A person ${lines.length > 0 ? 'asked for changes to' : 'rejected'} "${held.summary}".`;
-  const advice = note || lines.length > 0 ? 'Act on that before you ask again.' : 'Do not try it another way. Go on without it, or say what you need.';
+  const advice =
+    note || lines.length > 0
+      ? 'Act on that before you ask again.'
+      : 'Do not try it another way. Go on without it, or say what you need.';
   return [note ? `${opening} Their reason: ${note}` : opening, ...lines, advice].join('\n');
 }

@@ -25,7 +25,9 @@ async function run(words: string[], { agent, repo, json, ...rest }: RunOptions, 
     ? { agent: /\.ya?ml$/i.test(agent) ? resolve(agent) : agent, task: words.join(' ') }
     : { agent: 'command', command: words };
   const { id, name, worktree, branch } = await callOnce('agents.launch', { ...rest, ...what, repo: resolve(repo) });
-  print({ id, name, worktree, branch }, { json }, () => console.log(printable(`Launched ${name} in ${worktree}\nWatch it with: belay attach ${name}`)));
+  print({ id, name, worktree, branch }, { json }, () =>
+    console.log(printable(`Launched ${name} in ${worktree}\nWatch it with: belay attach ${name}`)),
+  );
 }
 
 export function agentCommands(program: Command): void {
@@ -52,27 +54,41 @@ export function agentCommands(program: Command): void {
       print(agents, options, () => {
         if (agents.length === 0) return console.log('No agents. Launch one with `belay run`.');
         const rows = agents.map((agent) => {
-          const marks = [agent.archived && 'archived', agent.scripted && 'scripted', !agent.sandboxed && 'no sandbox', agent.problem];
+          const marks = [
+            agent.archived && 'archived',
+            agent.scripted && 'scripted',
+            !agent.sandboxed && 'no sandbox',
+            agent.problem,
+          ];
           return [agent.name, agent.state, agent.adapter, agent.worktree, marks.filter(Boolean).join(', ')];
         });
         printTable([['NAME', 'STATE', 'AGENT', 'WORKTREE', ''], ...rows]);
       });
     });
 
-  const named = (name: string, description: string) => program.command(name).description(description).argument('<name>', "an agent's name or id");
+  const named = (name: string, description: string) =>
+    program.command(name).description(description).argument('<name>', "an agent's name or id");
 
-  named('attach', "show an agent's terminal and type into it; Ctrl-] leaves").action(async (agent) => (await import('./attach.ts')).attach(agent));
+  named('attach', "show an agent's terminal and type into it; Ctrl-] leaves").action(async (agent) =>
+    (await import('./attach.ts')).attach(agent),
+  );
   named('stop', 'end an agent and all that it started').action((agent) => callOnce('agents.stop', { agent }));
-  named('resume', "go on with an agent's conversation").action(async (agent) => void (await callOnce('agents.resume', { agent })));
+  named('resume', "go on with an agent's conversation").action(
+    async (agent) => void (await callOnce('agents.resume', { agent })),
+  );
   named('archive', "save an agent's work to a ref, and remove its worktree").action(async (agent) => {
     const { ref } = await callOnce('agents.archive', { agent });
     console.log(printable(`Saved to ${ref}. Bring it back with: belay restore ${agent}`));
   });
-  named('restore', 'bring back an archived agent').action(async (agent) => void (await callOnce('agents.restore', { agent })));
+  named('restore', 'bring back an archived agent').action(
+    async (agent) => void (await callOnce('agents.restore', { agent })),
+  );
   named('undo', "restore an agent's worktree to its last checkpoint")
     .option('--to <seq>', 'to before this receipt', positiveInteger)
     .action(async (agent, { to }) => {
       const { checkpoint } = await callOnce('agents.undo', { agent, to });
-      console.log(`Restored the checkpoint of receipt ${checkpoint}. Ignored files are not covered. Undo again to go back.`);
+      console.log(
+        `Restored the checkpoint of receipt ${checkpoint}. Ignored files are not covered. Undo again to go back.`,
+      );
     });
 }

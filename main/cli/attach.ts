@@ -2,14 +2,18 @@ import { connect } from './client.ts';
 
 const leaveKey = '\x1d';
 /** Leaves the alternate screen, and switches off what a full-screen program switches on. */
-const restoreModes = '\x1b[?1049l\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?25h\x1b[0m\r\n';
+const restoreModes =
+  '\x1b[?1049l\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?25h\x1b[0m\r\n';
 
 export async function attach(agent: string): Promise<void> {
   const { stdin, stdout } = process;
   const { call, on, closed, close } = await connect();
   const done = Promise.withResolvers<void>();
   const send = (work: Promise<unknown>) => void work.catch(done.reject);
-  const resize = () => stdout.isTTY && stdout.columns > 1 && send(call('terminal.resize', { agent, cols: stdout.columns, rows: stdout.rows }));
+  const resize = () =>
+    stdout.isTTY &&
+    stdout.columns > 1 &&
+    send(call('terminal.resize', { agent, cols: stdout.columns, rows: stdout.rows }));
   /** Output can arrive in the same read as the screen that it follows. */
   let early: string[] | null = [];
 
@@ -23,7 +27,9 @@ export async function attach(agent: string): Promise<void> {
     if (first || alive) stdout.write(stdout.isTTY ? `\x1b[2J\x1b[H${screen}` : screen);
     for (const data of early.splice(0)) show(data);
     early = null;
-    const starting = !alive && (await call('agents.list', {})).some(({ id, name, state }) => [id, name].includes(agent) && state === 'starting');
+    const starting =
+      !alive &&
+      (await call('agents.list', {})).some(({ id, name, state }) => [id, name].includes(agent) && state === 'starting');
     if (!alive && !starting) done.resolve();
     else if (starting) setTimeout(() => send(draw(false)), 200);
   }
@@ -37,7 +43,11 @@ export async function attach(agent: string): Promise<void> {
     await draw(true);
     if (stdin.isTTY) stdin.setRawMode(true);
     stdout.on('resize', resize);
-    stdin.setEncoding('utf8').on('data', (data: string) => (data === leaveKey ? done.resolve() : send(call('terminal.write', { agent, data }))));
+    stdin
+      .setEncoding('utf8')
+      .on('data', (data: string) =>
+        data === leaveKey ? done.resolve() : send(call('terminal.write', { agent, data })),
+      );
     await Promise.race([done.promise, closed]);
     stdout.write(stdout.isTTY ? restoreModes : '\n');
   } finally {

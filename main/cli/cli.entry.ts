@@ -2,6 +2,7 @@ import { Socket } from 'node:net';
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { agentCommands } from './agents.ts';
+import { evidenceCommands } from './evidence.ts';
 import { printable } from './print.ts';
 import { queueCommands } from './queue.ts';
 import { supervisorCommands } from './supervisor.ts';
@@ -12,7 +13,10 @@ delete process.env.ELECTRON_RUN_AS_NODE;
 // The launcher holds this pipe. If it is killed outright, so is the command that it stands for.
 if (process.env.BELAY_LIFELINE) {
   const lifeline = new Socket({ fd: Number(process.env.BELAY_LIFELINE) });
-  lifeline.on('close', () => process.kill(process.pid, 'SIGKILL')).resume().unref();
+  lifeline
+    .on('close', () => process.kill(process.pid, 'SIGKILL'))
+    .resume()
+    .unref();
   delete process.env.BELAY_LIFELINE;
 }
 
@@ -24,7 +28,7 @@ const program = new Command('belay')
   .enablePositionalOptions()
   .helpCommand(true)
   .exitOverride();
-for (const add of [supervisorCommands, agentCommands, queueCommands]) add(program);
+for (const add of [supervisorCommands, agentCommands, queueCommands, evidenceCommands]) add(program);
 
 try {
   await program.parseAsync(process.argv.length > 2 ? process.argv.slice(2) : ['open'], { from: 'user' });

@@ -11,7 +11,8 @@ async function decide({ call }: Connection, { id, fingerprint }: Approval): Prom
   const questions = createInterface({ input: process.stdin, output: process.stdout });
   questions.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   const answer = await questions.question('Approve it? [y/N] ').finally(() => questions.close());
-  if (/^y/i.test(answer)) console.log(printable(describeResult((await call('queue.approve', { id, fingerprint })).result)));
+  if (/^y/i.test(answer))
+    console.log(printable(describeResult((await call('queue.approve', { id, fingerprint })).result)));
   else await call('queue.reject', { id }).then(() => console.log('Rejected.'));
 }
 
@@ -25,13 +26,20 @@ export async function playDemo(connection: Connection, lasting: boolean): Promis
   let after = 0;
   let held: Approval[] = [];
   for (let busy = true; busy; await setTimeout(200)) {
-    const [fixer, , cleaner] = await call('agents.list', {}).then((all) => agents.map(({ id }) => all.find((agent) => agent.id === id)));
+    const [fixer, , cleaner] = await call('agents.list', {}).then((all) =>
+      agents.map(({ id }) => all.find((agent) => agent.id === id)),
+    );
     busy = [fixer, cleaner].some((agent) => agent && isRunning(agent.state) && agent.state !== 'waiting');
     held = (await call('queue.list', {})).filter(({ agentId }) => ours({ id: agentId }));
-    for (const { seq, identity, agentName, decision, point, details } of await call('evidence.list', { after, limit: 1000 })) {
+    for (const { seq, identity, agentName, decision, point, details } of await call('evidence.list', {
+      after,
+      limit: 1000,
+    })) {
       after = seq;
       if (point === 'after_tool' || !ours({ id: identity.replace('agent:', '') })) continue;
-      console.log(printable(`${String(seq).padStart(4)}  ${agentName?.padEnd(11)}${decision.padEnd(10)}${details?.summary}`));
+      console.log(
+        printable(`${String(seq).padStart(4)}  ${agentName?.padEnd(11)}${decision.padEnd(10)}${details?.summary}`),
+      );
     }
   }
 
@@ -44,5 +52,7 @@ export async function playDemo(connection: Connection, lasting: boolean): Promis
   const { ok, count, problem } = await call('chain.verify', {});
   console.log(`\n${ok ? `The chain of ${count} receipts is verified.` : problem}`);
   if (process.stdin.isTTY) return;
-  console.log(`${lasting ? 'Decide' : 'The diff stays in the queue. Start `belay serve`, and decide'} with \`belay approve\` or \`belay reject\`.`);
+  console.log(
+    `${lasting ? 'Decide' : 'The diff stays in the queue. Start `belay serve`, and decide'} with \`belay approve\` or \`belay reject\`.`,
+  );
 }

@@ -36,13 +36,19 @@ export function queueCommands(program: Command): void {
     .action(async (options) =>
       print(await callOnce('queue.list', {}), options, (approvals) => {
         if (approvals.length === 0) return console.log('Nothing needs you.');
-        printTable([['ID', 'AGENT', 'KIND', 'SUMMARY'], ...approvals.map(({ id, agent, kind, summary }) => [id, agent, kind, summary])]);
+        printTable([
+          ['ID', 'AGENT', 'KIND', 'SUMMARY'],
+          ...approvals.map(({ id, agent, kind, summary }) => [id, agent, kind, summary]),
+        ]);
       }),
     );
 
-  const onApproval = (name: string, description: string) => program.command(name).description(description).argument('<id>').option('--json');
+  const onApproval = (name: string, description: string) =>
+    program.command(name).description(description).argument('<id>').option('--json');
 
-  onApproval('show', 'one approval, with its diff').action(async (id, options) => print(await fetchApproval(callOnce, id), options, printApproval));
+  onApproval('show', 'one approval, with its diff').action(async (id, options) =>
+    print(await fetchApproval(callOnce, id), options, printApproval),
+  );
 
   onApproval('approve', 'say yes, once, to exactly what was shown')
     .requiredOption('--fingerprint <fp>', 'as `belay show` printed it')
@@ -53,14 +59,21 @@ export function queueCommands(program: Command): void {
     .hook('preAction', refuseMaker)
     .action(async (id, { fingerprint, message, push: remote, branch, pullRequest, json }, command: Command) => {
       if (!remote && (branch || pullRequest)) command.error('error: --branch and --pull-request need --push');
-      const answer = await callOnce('queue.approve', { id, fingerprint, message, push: remote && { remote, branch, pullRequest } });
+      const answer = await callOnce('queue.approve', {
+        id,
+        fingerprint,
+        message,
+        push: remote && { remote, branch, pullRequest },
+      });
       print(answer, { json }, ({ result }) => console.log(printable(describeResult(result))));
     });
 
   onApproval('reject', 'say no, and tell the agent why')
     .option('--reason <text>')
     .hook('preAction', refuseMaker)
-    .action(async (id, { reason, json }) => print(await callOnce('queue.reject', { id, reason }), { json }, () => console.log('Rejected.')));
+    .action(async (id, { reason, json }) =>
+      print(await callOnce('queue.reject', { id, reason }), { json }, () => console.log('Rejected.')),
+    );
 
   onApproval('override', 'let one diff land although a required gate failed')
     .requiredOption('--fingerprint <fp>')

@@ -7,7 +7,10 @@ export type Shown = ApprovalDetail & { diff: string | null };
 export async function fetchApproval(call: Call, id: string): Promise<Shown> {
   const approval = await call('queue.show', { id });
   const { change, agentId } = approval;
-  return { ...approval, diff: change && (await call('diff.patch', { agent: agentId, from: change.from, to: change.to })) };
+  return {
+    ...approval,
+    diff: change && (await call('diff.patch', { agent: agentId, from: change.from, to: change.to })),
+  };
 }
 
 /** Indented, so that an agent's text cannot pass for one of Belay's lines. */
@@ -15,7 +18,8 @@ const field = (name: string, value: unknown) =>
   `${`${name}:`.padEnd(13)}${(typeof value === 'string' ? value : JSON.stringify(value)).trimEnd().replaceAll('\n', `\n${' '.repeat(11)}| `)}`;
 
 export function printApproval(approval: Shown): void {
-  const { id, agent, kind, state, rule, reason, note, flags, args, change, message, gates, report, diff, fingerprint } = approval;
+  const { id, agent, kind, state, rule, reason, note, flags, args, change, message, gates, report, diff, fingerprint } =
+    approval;
   const lines = [
     field('Approval', `${id} (${state}${note ? `: ${note}` : ''})`),
     field('Maker', agent),
@@ -23,9 +27,17 @@ export function printApproval(approval: Shown): void {
     field('Stopped by', `${rule}: ${reason}`),
     ...(flags.length > 0 ? [field('Hidden', `it holds the characters ${flags.join(', ')}`)] : []),
     ...(change
-      ? [field('Target', `${args.remote ? `${args.branch} on ${args.remote}` : change.target} in ${change.repo}`), field('Message', message)]
+      ? [
+          field('Target', `${args.remote ? `${args.branch} on ${args.remote}` : change.target} in ${change.repo}`),
+          field('Message', message),
+        ]
       : Object.entries(args).map(([name, value]) => field(name, value))),
-    ...gates.map((gate) => field('Gate', `${gate.name} (${gate.type}): ${gate.override ? 'overridden' : gate.state}${gate.state === 'passed' ? '' : `\n${gate.output.slice(-2000)}`}`)),
+    ...gates.map((gate) =>
+      field(
+        'Gate',
+        `${gate.name} (${gate.type}): ${gate.override ? 'overridden' : gate.state}${gate.state === 'passed' ? '' : `\n${gate.output.slice(-2000)}`}`,
+      ),
+    ),
     ...(report?.claims.map(({ grounding, text }) => field('Claim', `${grounding} ${text}`)) ?? []),
     ...(diff ? ['', diff] : []),
     field('Fingerprint', fingerprint),

@@ -57,7 +57,9 @@ export function supervisorCommands(program: Command): void {
   program
     .command('serve')
     .description('the supervisor without a window, in the foreground')
-    .action(() => supervising(() => new Promise(() => console.log(`Belay is serving ${dataFolder()}. Press Ctrl-C to stop.`))));
+    .action(() =>
+      supervising(() => new Promise(() => console.log(`Belay is serving ${dataFolder()}. Press Ctrl-C to stop.`))),
+    );
 
   program
     .command('pause')
@@ -72,7 +74,9 @@ export function supervisorCommands(program: Command): void {
     .action(async (options) => {
       const [{ examine }, { userEnvironment }] = await Promise.all([import('../doctor.ts'), import('../user-env.ts')]);
       const findings = await examine(await userEnvironment(process.env));
-      print(findings, options, () => printTable(findings.map(({ state, name, detail, fix }) => [state, name, `${detail} ${fix ?? ''}`])));
+      print(findings, options, () =>
+        printTable(findings.map(({ state, name, detail, fix }) => [state, name, `${detail} ${fix ?? ''}`])),
+      );
       const failed = findings.filter(({ state }) => state === 'fail');
       if (failed.length > 0) throw new Error(`Needs mending: ${failed.map(({ name }) => name).join(', ')}.`);
     });
@@ -85,6 +89,9 @@ export function supervisorCommands(program: Command): void {
       const canaries = await callOnce('canaries.fire', {});
       print(canaries, options, printCanaries);
       const missed = canaries.filter(({ state }) => state === 'missed');
-      if (missed.length > 0) throw new Error(`Missed: ${missed.map(({ label }) => label).join(', ')}. Actions are stopped until it is caught.`);
+      if (missed.length > 0)
+        throw new Error(
+          `Missed: ${missed.map(({ label }) => label).join(', ')}. Actions are stopped until it is caught.`,
+        );
     });
 }

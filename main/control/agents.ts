@@ -20,7 +20,12 @@ type Methods =
 
 export function agentHandlers(
   core: Core,
-  { lifecycle, watch, diffs, settingsFile }: { lifecycle: Lifecycle; watch: Watch; diffs: Diffs; settingsFile: SettingsFile },
+  {
+    lifecycle,
+    watch,
+    diffs,
+    settingsFile,
+  }: { lifecycle: Lifecycle; watch: Watch; diffs: Diffs; settingsFile: SettingsFile },
 ): Handlers<Methods> {
   const { agents, queue, userEnv } = core;
   const view = (agent: string) => watch.view(agents.get(agent));
@@ -36,7 +41,13 @@ export function agentHandlers(
     'repository.open': ({ path }) => openRepository(path),
     'agents.list': () => agents.all().map(watch.view),
     'agents.adapters': () =>
-      Promise.all(adapters.map(async ({ id, label, cli }) => ({ id, label, installed: !cli || (await findProgram(cli.program, userEnv)) !== null }))),
+      Promise.all(
+        adapters.map(async ({ id, label, cli }) => ({
+          id,
+          label,
+          installed: !cli || (await findProgram(cli.program, userEnv)) !== null,
+        })),
+      ),
     async 'agents.launch'(launch, { identity }) {
       const agent = view(await lifecycle.launch(launch, identity));
       remember(agent.repo);

@@ -37,7 +37,10 @@ export function createClients() {
       async function call(method: unknown, input: unknown): Promise<never> {
         if (typeof method !== 'string' || !Object.hasOwn(methods, method)) throw new Error('There is no such method.');
         const parsed = methods[method as Method].input.safeParse(input);
-        if (!parsed.success) throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join('.') || method}: ${message}`).join('\n'));
+        if (!parsed.success)
+          throw new Error(
+            parsed.error.issues.map(({ path, message }) => `${path.join('.') || method}: ${message}`).join('\n'),
+          );
         return handlers[method as Method](parsed.data as never, client) as never;
       }
 

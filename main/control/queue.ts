@@ -14,14 +14,19 @@ interface Review {
   reportOf(row: Row): Promise<Report | null>;
 }
 
-export function queueHandlers(core: Core, { diffs, gates, reportOf }: Review): Handlers<`queue.${'list' | 'show' | 'approve' | 'reject'}` | 'evidence.trace'> {
+export function queueHandlers(
+  core: Core,
+  { diffs, gates, reportOf }: Review,
+): Handlers<`queue.${'list' | 'show' | 'approve' | 'reject'}` | 'evidence.trace'> {
   const { queue, ledger } = core;
   const approve = createApprove(core, queue, gates.pass);
   const viewOf = (id: string) => queue.view(queue.rows.get(id));
 
   /** The diffs of the same agent that a checker decided before this one, newest first. */
   const decidedBefore = (row: Row) =>
-    queue.rows.recent(row.agent, 'change.land', 'change.push').filter(({ state, held }) => state !== 'void' && held.receipt < row.held.receipt);
+    queue.rows
+      .recent(row.agent, 'change.land', 'change.push')
+      .filter(({ state, held }) => state !== 'void' && held.receipt < row.held.receipt);
 
   async function show(id: string): Promise<ApprovalDetail> {
     const row = queue.rows.get(id);
@@ -37,7 +42,9 @@ export function queueHandlers(core: Core, { diffs, gates, reportOf }: Review): H
       ...queue.view(row),
       gates: gates.resultsOf(row),
       report,
-      lastRound: sentBack ? { to: sentBack.to, reason: last.ending?.note ?? null, comments: last.ending?.comments ?? [] } : null,
+      lastRound: sentBack
+        ? { to: sentBack.to, reason: last.ending?.note ?? null, comments: last.ending?.comments ?? [] }
+        : null,
       remotes: repository?.remotes ?? [],
       canOpenPullRequest: canOpen ?? false,
     };
@@ -59,9 +66,15 @@ export function queueHandlers(core: Core, { diffs, gates, reportOf }: Review): H
     async 'evidence.trace'({ commit }) {
       const [outcome, other] = ledger.find({ commit: commit.toLowerCase() });
       if (!outcome?.approval || !outcome.commit) throw new Error(`Belay has not landed or pushed a commit ${commit}.`);
-      if (other && other.commit !== outcome.commit) throw new Error(`More than one commit starts with ${commit}. Give more of it.`);
+      if (other && other.commit !== outcome.commit)
+        throw new Error(`More than one commit starts with ${commit}. Give more of it.`);
       const shipped = decidedBefore(queue.rows.get(outcome.approval)).find(({ state }) => state === 'approved');
-      return { commit: outcome.commit, approval: await show(outcome.approval), after: shipped?.held.receipt ?? 0, before: outcome.seq + 1 };
+      return {
+        commit: outcome.commit,
+        approval: await show(outcome.approval),
+        after: shipped?.held.receipt ?? 0,
+        before: outcome.seq + 1,
+      };
     },
   };
 }

@@ -13,7 +13,9 @@ export async function serveControl(path: string, connect: (send: (event: Control
   const server = createServer((socket) => {
     const write = (message: object) => void socket.write(`${JSON.stringify(message)}\n`);
     // A client that has stopped reading needs no more word that something changed.
-    const session = connect((event) => (event.type === 'changed' && socket.writableNeedDrain ? undefined : write({ event })));
+    const session = connect((event) =>
+      event.type === 'changed' && socket.writableNeedDrain ? undefined : write({ event }),
+    );
     sockets.add(socket);
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
@@ -27,7 +29,9 @@ export async function serveControl(path: string, connect: (send: (event: Control
           const { id, method, input } = Message.parse(JSON.parse(line));
           write({ id, answer: await session.answer(method, input) });
         } catch {
-          socket.end(`${JSON.stringify({ id: null, answer: { ok: false, error: 'Send one {id, method, input} a line.' } })}\n`);
+          socket.end(
+            `${JSON.stringify({ id: null, answer: { ok: false, error: 'Send one {id, method, input} a line.' } })}\n`,
+          );
         }
       });
   });

@@ -3,7 +3,12 @@ import type { Terminal, Viewer } from '../agents/terminal.ts';
 import type { Core } from '../core.ts';
 import type { Client, Handlers } from './handlers.ts';
 
-export function terminalHandlers({ terminals, agents, atSite, userEnv }: Core): Handlers<`terminal.${'attach' | 'detach' | 'write' | 'resize' | 'ack'}`> {
+export function terminalHandlers({
+  terminals,
+  agents,
+  atSite,
+  userEnv,
+}: Core): Handlers<`terminal.${'attach' | 'detach' | 'write' | 'resize' | 'ack'}`> {
   const viewers = new WeakMap<Client, Map<Terminal, Viewer>>();
   const opening = new Map<Terminal, Promise<void>>();
 

@@ -15,7 +15,14 @@ export async function launchDemo({ home, agents }: Core, lifecycle: Lifecycle, b
     const command = ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, entryFile('demo'), role, ...args];
     return lifecycle.launch(Launch.parse({ repo, name, agent: 'command', task, command }), by, true);
   };
-  const [fix, docs] = await Promise.all([launch('fix-cart', 'Fix the failing cart test'), launch('docs', 'Draft notes on the API')]);
-  const cleanup = await launch('cleanup', 'Free some disk space', join(agents.makerOf(docs).workspace.worktree, 'notes'));
+  const [fix, docs] = await Promise.all([
+    launch('fix-cart', 'Fix the failing cart test'),
+    launch('docs', 'Draft notes on the API'),
+  ]);
+  const cleanup = await launch(
+    'cleanup',
+    'Free some disk space',
+    join(agents.makerOf(docs).workspace.worktree, 'notes'),
+  );
   return [fix, docs, cleanup];
 }

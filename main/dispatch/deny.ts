@@ -13,7 +13,12 @@ export async function deny(action: Action, ruling: Ruling, parts: Parts): Promis
 }
 
 /** A throw in stages 1 to 5. It is a denial even when the ledger cannot say so. */
-export async function denyThrown(error: unknown, channel: Channel, request: Request | undefined, parts: Parts): Promise<Reply> {
+export async function denyThrown(
+  error: unknown,
+  channel: Channel,
+  request: Request | undefined,
+  parts: Parts,
+): Promise<Reply> {
   const { message } = error as Error;
   const decision: Decision =
     error instanceof Refusal
@@ -24,7 +29,10 @@ export async function denyThrown(error: unknown, channel: Channel, request: Requ
     const details = await cleaned({ summary, note: decision.reason }, channel.agentId, parts);
     const point = request ? pointOf(request.kind) : 'before_tool';
     const identity = `agent:${channel.agentId}`;
-    const receipt = parts.ledger.append({ identity, point, decision: 'deny', reason: decision.rule, kind: request?.kind }, details);
+    const receipt = parts.ledger.append(
+      { identity, point, decision: 'deny', reason: decision.rule, kind: request?.kind },
+      details,
+    );
     return replyTo(decision, receipt.seq);
   } catch (failure) {
     const reason = `No receipt could be written: ${(failure as Error).message}`;

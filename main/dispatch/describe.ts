@@ -1,5 +1,5 @@
-import type { Details, ReceiptFields } from '../../protocol/receipts.ts';
 import { pointOf } from '../../protocol/actions.ts';
+import type { Details, ReceiptFields } from '../../protocol/receipts.ts';
 import type { Action } from './action.ts';
 import type { Parts } from './parts.ts';
 
@@ -9,33 +9,57 @@ const firstLine = (text: string) => text.trim().split('\n', 1)[0] ?? '';
 function summaryOf({ kind, args, maker }: Action): string {
   const short = (path: string) => path.replace(`${maker.workspace.worktree}/`, '');
   switch (kind) {
-    case 'shell': return args.command;
-    case 'file.read': return `Read ${short(args.path)}`;
-    case 'file.write': return `Write ${short(args.path)}`;
-    case 'net.fetch': return `Fetch ${args.url}`;
-    case 'net.connect': return `Reach ${args.host}:${args.port}`;
-    case 'tool.call': return `Call ${args.name}`;
-    case 'tool.result': return args.exitCode === undefined ? (args.ok ? 'Done' : 'Failed') : `Exit ${args.exitCode}`;
-    case 'change.land': return `Land: ${firstLine(args.message)}`;
-    case 'change.push': return `Push: ${firstLine(args.message)}`;
-    case 'host.run': return `Run outside: ${args.command}`;
-    case 'memory.search': return `Search notes: ${args.query}`;
-    case 'memory.write': return `Remember: ${firstLine(args.text)}`;
-    case 'report': return `Report: ${firstLine(args.claims[0]?.text ?? '')}`;
-    case 'declare': return `Declare ${args.gate}: ${firstLine(args.statement)}`;
-    case 'prompt': return `Prompt: ${firstLine(args.text)}`;
-    case 'model.request': return `Ask ${args.model}`;
-    case 'model.response': return `${args.model} answered: ${args.inputTokens} tokens in, ${args.outputTokens} out`;
-    case 'budget.extend': return `Extend the ${args.limit} budget by ${args.by}`;
-    case 'policy.change': return `Change the ${args.scope} policy: ${firstLine(args.why)}`;
-    case 'session.start': return 'Session started';
-    case 'turn.end': return args.message ? `Turn ended: ${firstLine(args.message)}` : 'Turn ended';
-    case 'session.end': return 'Session ended';
+    case 'shell':
+      return args.command;
+    case 'file.read':
+      return `Read ${short(args.path)}`;
+    case 'file.write':
+      return `Write ${short(args.path)}`;
+    case 'net.fetch':
+      return `Fetch ${args.url}`;
+    case 'net.connect':
+      return `Reach ${args.host}:${args.port}`;
+    case 'tool.call':
+      return `Call ${args.name}`;
+    case 'tool.result':
+      return args.exitCode === undefined ? (args.ok ? 'Done' : 'Failed') : `Exit ${args.exitCode}`;
+    case 'change.land':
+      return `Land: ${firstLine(args.message)}`;
+    case 'change.push':
+      return `Push: ${firstLine(args.message)}`;
+    case 'host.run':
+      return `Run outside: ${args.command}`;
+    case 'memory.search':
+      return `Search notes: ${args.query}`;
+    case 'memory.write':
+      return `Remember: ${firstLine(args.text)}`;
+    case 'report':
+      return `Report: ${firstLine(args.claims[0]?.text ?? '')}`;
+    case 'declare':
+      return `Declare ${args.gate}: ${firstLine(args.statement)}`;
+    case 'prompt':
+      return `Prompt: ${firstLine(args.text)}`;
+    case 'model.request':
+      return `Ask ${args.model}`;
+    case 'model.response':
+      return `${args.model} answered: ${args.inputTokens} tokens in, ${args.outputTokens} out`;
+    case 'budget.extend':
+      return `Extend the ${args.limit} budget by ${args.by}`;
+    case 'policy.change':
+      return `Change the ${args.scope} policy: ${firstLine(args.why)}`;
+    case 'session.start':
+      return 'Session started';
+    case 'turn.end':
+      return args.message ? `Turn ended: ${firstLine(args.message)}` : 'Turn ended';
+    case 'session.end':
+      return 'Session ended';
   }
 }
 
 const cut = <T>(value: T, length: number): T =>
-  JSON.parse(JSON.stringify(value, (_, v) => (typeof v === 'string' && v.length > length ? `${v.slice(0, length)}…` : v)));
+  JSON.parse(
+    JSON.stringify(value, (_, v) => (typeof v === 'string' && v.length > length ? `${v.slice(0, length)}…` : v)),
+  );
 
 /** Removes secrets, with room to spare so that the cut does not halve one, and shortens. */
 export async function cleaned(details: Details, agentId: string, parts: Pick<Parts, 'redactorOf'>): Promise<Details> {
@@ -53,5 +77,7 @@ export function fieldsOf({ kind, args, maker, fingerprint }: Action): Omit<Recei
   const fields = { identity: `agent:${maker.id}`, point: pointOf(kind), kind, fingerprint };
   if (kind !== 'model.request' && kind !== 'model.response') return fields;
   const call = { ...fields, model: args.model.replace(/[^\w.:-]/g, '_').slice(0, 100) || 'none', digest: args.digest };
-  return kind === 'model.request' ? call : { ...call, input_tokens: args.inputTokens, output_tokens: args.outputTokens };
+  return kind === 'model.request'
+    ? call
+    : { ...call, input_tokens: args.inputTokens, output_tokens: args.outputTokens };
 }

@@ -15,7 +15,6 @@ import { validate } from './validate.ts';
 
 /** The one way from a request to its effect. An escalated action takes stages 5 to 7 in approvals/approve.ts. */
 export function createDispatch(parts: Parts, queue: Queue): Dispatch {
-
   async function admit(request: Request, maker: Maker, channel: Channel): Promise<Reply | Held> {
     const action = await harden(request, maker, parts.performers);
     const ruling = await authorize(action, channel, parts);

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import type { Decision } from '../../protocol/verdict.ts';
 import type { AgentRecords } from '../agents/records.ts';
-import type { Facts } from '../policy/facts.ts';
 import { evaluate } from '../policy/evaluate.ts';
+import type { Facts } from '../policy/facts.ts';
 import type { Policies } from '../policy/policies.ts';
 import { resolvePath } from '../policy/resolve-path.ts';
 import type { Action, Maker } from './action.ts';
@@ -31,8 +31,15 @@ export function createJudge(home: string, policies: Policies, agents: AgentRecor
     const policy = policies.for(maker.workspace.repo);
     const decision = evaluate(policy, action, factsOf(maker));
     // A host escalates once: a client that retries does not ask the checker again.
-    const refused = decision.verdict === 'escalate' && kind === 'net.connect' && agents.get(maker.id).refusedHosts.includes(args.host);
-    return { ...(refused ? refusedHost : decision), policy: policy.hash, ...(kind === 'turn.end' && { checkpoint: true }) };
+    const refused =
+      decision.verdict === 'escalate' &&
+      kind === 'net.connect' &&
+      agents.get(maker.id).refusedHosts.includes(args.host);
+    return {
+      ...(refused ? refusedHost : decision),
+      policy: policy.hash,
+      ...(kind === 'turn.end' && { checkpoint: true }),
+    };
   }
 
   return { factsOf, judge };

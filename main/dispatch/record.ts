@@ -6,7 +6,11 @@ import type { Reservation } from './reserve.ts';
 
 type Reserved = Pick<Reservation, 'action' | 'receipt' | 'reply' | 'yes'>;
 
-export async function recordOutcome({ action, receipt, reply, yes }: Reserved, performed: Performed, parts: Parts): Promise<Reply> {
+export async function recordOutcome(
+  { action, receipt, reply, yes }: Reserved,
+  performed: Performed,
+  parts: Parts,
+): Promise<Reply> {
   const outcome = performed.failed ? 'failed' : 'ok';
   const details = await detailsOf(action, performed.note ?? 'Done.', parts);
   const answer = { ...reply, result: performed.result };

@@ -7,7 +7,8 @@ export function redactionGuard(redactorOf: Parts['redactorOf']): Guard {
     if (kind !== 'prompt' && kind !== 'tool.result') return null;
     const { value, count } = await (await redactorOf(maker.id)).redactDeep(args);
     if (count === 0) return null;
-    const reason = count === 1 ? 'A secret was replaced by a placeholder.' : `${count} secrets were replaced by placeholders.`;
+    const reason =
+      count === 1 ? 'A secret was replaced by a placeholder.' : `${count} secrets were replaced by placeholders.`;
     return { verdict: 'redact', rule: 'secret.redacted', reason, args: value };
   };
 }

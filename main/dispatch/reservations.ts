@@ -23,11 +23,19 @@ export type Reservations = ReturnType<typeof openReservations>;
 export function openReservations(db: Db) {
   const select = db.prepare<[string, string], KeyRow>('SELECT * FROM reservations WHERE agent = ? AND key = ?');
   const open = db.prepare<[], KeyRow>(`SELECT * FROM reservations WHERE state <> 'done'`);
-  const insert = db.prepare('INSERT INTO reservations VALUES (@agent, @key, @digest, @state, @receipt, @approval, @reply)');
-  const advance = db.prepare('UPDATE reservations SET state = @state, receipt = @receipt, reply = @reply WHERE approval = @approval');
-  const finish = db.prepare(`UPDATE reservations SET state = 'done', reply = coalesce(?, reply) WHERE agent = ? AND key = ?`);
+  const insert = db.prepare(
+    'INSERT INTO reservations VALUES (@agent, @key, @digest, @state, @receipt, @approval, @reply)',
+  );
+  const advance = db.prepare(
+    'UPDATE reservations SET state = @state, receipt = @receipt, reply = @reply WHERE approval = @approval',
+  );
+  const finish = db.prepare(
+    `UPDATE reservations SET state = 'done', reply = coalesce(?, reply) WHERE agent = ? AND key = ?`,
+  );
   const forget = db.prepare('DELETE FROM reservations WHERE approval = ?');
-  const finishReleased = db.prepare(`UPDATE reservations SET state = 'done' WHERE agent = ? AND state <> 'done' AND state = 'released'`);
+  const finishReleased = db.prepare(
+    `UPDATE reservations SET state = 'done' WHERE agent = ? AND state <> 'done' AND state = 'released'`,
+  );
   const stored = (reply: Reply | null) => reply && JSON.stringify({ ...reply, proceed: false, args: undefined });
 
   return {

@@ -59,7 +59,12 @@ export async function reserve(
     );
     const reply = replyTo(ruling, receipt.seq, yes && { id: yes.id, state: 'approved' });
     const state = performed ? 'performing' : tools.includes(action.kind) ? 'released' : 'done';
-    const progress = { state, receipt: receipt.seq, approval: yes?.id ?? null, reply: performed ? null : reply } as const;
+    const progress = {
+      state,
+      receipt: receipt.seq,
+      approval: yes?.id ?? null,
+      reply: performed ? null : reply,
+    } as const;
     if (yes) parts.reservations.advance(progress);
     else parts.reservations.add(action, progress);
     parts.agents.include(maker.id, 'taints', ruling.taints ?? []);

@@ -21,7 +21,10 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
 }
 
 /** A held call waits for hours, so nothing here times out. */
-export async function listenOn(socket: string, serve: (request: IncomingMessage, response: ServerResponse) => Promise<void>): Promise<Server> {
+export async function listenOn(
+  socket: string,
+  serve: (request: IncomingMessage, response: ServerResponse) => Promise<void>,
+): Promise<Server> {
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     serve(request, response).catch(() => response.destroy());
   });
@@ -38,7 +41,8 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
     bytes += chunk.length;
     if (bytes <= limits.requestBytes) chunks.push(chunk);
   }
-  if (bytes > limits.requestBytes) return new Refusal('request.too-large', `A request can have ${limits.requestBytes / 2 ** 20} MiB.`);
+  if (bytes > limits.requestBytes)
+    return new Refusal('request.too-large', `A request can have ${limits.requestBytes / 2 ** 20} MiB.`);
   try {
     return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
   } catch {

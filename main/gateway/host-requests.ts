@@ -5,7 +5,8 @@ import type { Dispatch } from '../dispatch/action.ts';
 /** Asks for a host on an agent's behalf. Many connections make one request, which outlives each of them. */
 export function createHostRequests(agentId: string, dispatch: Dispatch, signal: AbortSignal) {
   const asking = new Map<string, { port: number; reply: Promise<Reply> }>();
-  const request = (args: object) => dispatch({ agentId, own: true, signal }, { key: randomUUID(), kind: 'net.connect', args });
+  const request = (args: object) =>
+    dispatch({ agentId, own: true, signal }, { key: randomUUID(), kind: 'net.connect', args });
 
   return async function ask(host: string, port: number, barred?: Args<'net.connect'>['barred']): Promise<Reply> {
     if (barred) return request({ host, port, barred });

@@ -9,13 +9,22 @@ export interface Services {
 }
 
 /** What an agent reaches by URL: the named tools and its model. */
-export function openServiceDoor(socket: string, agentId: string, dispatch: Dispatch, services: Services): Promise<Server> {
+export function openServiceDoor(
+  socket: string,
+  agentId: string,
+  dispatch: Dispatch,
+  services: Services,
+): Promise<Server> {
   return listenOn(socket, async (request, response) => {
     const [, token, service, path = ''] = /^\/(\w+)\/(mcp|model)([/?].*)?$/.exec(request.url ?? '') ?? [];
-    if (token === services.token && service === 'model' && services.model) return services.model.serve(request, response, path);
-    if (token !== services.token || service !== 'mcp') return sendJson(response, 404, { error: 'There is nothing here.' });
+    if (token === services.token && service === 'model' && services.model)
+      return services.model.serve(request, response, path);
+    if (token !== services.token || service !== 'mcp')
+      return sendJson(response, 404, { error: 'There is nothing here.' });
     const signal = callerSignal(response);
     const { serveMcp } = await import('./mcp.ts');
-    await serveMcp(request, response, (raw, options) => dispatch({ agentId, signal, detached: options?.detached }, raw));
+    await serveMcp(request, response, (raw, options) =>
+      dispatch({ agentId, signal, detached: options?.detached }, raw),
+    );
   });
 }

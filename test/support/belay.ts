@@ -42,7 +42,8 @@ export function createWorld(extraEnv = {}) {
   const node = execFileSync('sh', ['-c', 'command -v node'], { encoding: 'utf8' }).trim();
   const PATH = [agentClis, tools, '/usr/bin', '/bin', dirname(node)].join(':');
   const env = { HOME: userHome, BELAY_HOME: home, PATH, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...extraEnv };
-  const git = (repo, ...args) => execFileSync('git', ['-C', repo, ...args], { env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  const git = (repo, ...args) =>
+    execFileSync('git', ['-C', repo, ...args], { env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 
   return {
     dir,
@@ -70,7 +71,9 @@ export function createWorld(extraEnv = {}) {
         const options = { env: { ...env, ...more, ELECTRON_RUN_AS_NODE: '1' }, cwd: dir, maxBuffer: 2 ** 28 };
         execFile(electron, [join(root, 'out/main/cli.js'), ...args], options, (error, stdout, stderr) =>
           resolve({ code: error ? error.code : 0, stdout, stderr }),
-        ).stdin.on('error', () => {}).end(input);
+        )
+          .stdin.on('error', () => {})
+          .end(input);
       }),
     remove: () => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }),
   };
@@ -96,7 +99,12 @@ export function drive(world, call) {
     ask: (maker, kind, args, { key = randomUUID(), signal } = {}) => post(maker, { key, kind, args }, { signal }),
     /** By default a command that only waits, so that the test can act in its name. */
     launch: (repo, options = {}) =>
-      call('agents.launch', { repo, agent: 'command', ...(!options.agent && { command: ['sleep', 'infinity'] }), ...options }),
+      call('agents.launch', {
+        repo,
+        agent: 'command',
+        ...(!options.agent && { command: ['sleep', 'infinity'] }),
+        ...options,
+      }),
     inState: (name, ...states) =>
       until(async () => [await agent(name)].find((each) => states.includes(each?.state)), `${name} to be ${states}`),
     /** The agent's pending approval, once there is one. */
@@ -118,19 +126,27 @@ export function drive(world, call) {
 }
 
 /** A real `belay serve`. `stop` ends it and removes the world; `kill` and `restart` keep the world. */
-export async function startBelay({ env = {}, world = createWorld(env), entry = [join(root, 'out/main/cli.js'), 'serve'] } = {}) {
+export async function startBelay({
+  env = {},
+  world = createWorld(env),
+  entry = [join(root, 'out/main/cli.js'), 'serve'],
+} = {}) {
   let child;
   let connection;
   let exited;
   let log = '';
 
   async function start() {
-    child = spawn(electron, entry, { env: { ...world.env, ELECTRON_RUN_AS_NODE: '1' }, stdio: ['ignore', 'pipe', 'pipe'] });
+    child = spawn(electron, entry, {
+      env: { ...world.env, ELECTRON_RUN_AS_NODE: '1' },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     exited = once(child, 'close');
     child.stderr.on('data', (data) => {
       log += data;
     });
-    if (!(await Promise.race([once(child.stdout, 'data'), exited.then(() => null)]))) throw new Error(`belay serve failed: ${log}`);
+    if (!(await Promise.race([once(child.stdout, 'data'), exited.then(() => null)])))
+      throw new Error(`belay serve failed: ${log}`);
     child.stdout.resume();
     connection = await connect(world.home);
   }
