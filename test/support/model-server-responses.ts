@@ -36,12 +36,17 @@ function itemFor(step, tools, id) {
   return { type: 'function_call', ...call, arguments: JSON.stringify(input) };
 }
 
+function promptsIn({ type, role, content }) {
+  if (type === 'agent_message') return content.map((part) => part.text ?? part.encrypted_content);
+  return role && role !== 'assistant' ? textsOf(content) : [];
+}
+
 const namesOf = (tools = []) => tools.flatMap((tool) => (tool.tools ? namesOf(tool.tools) : (tool.name ?? tool.type)));
 
 export const responses: Dialect = {
   route: '/responses',
   read: (body) => ({
-    prompts: body.input.filter(({ role }) => role && role !== 'assistant').flatMap(({ content }) => textsOf(content)),
+    prompts: body.input.flatMap(promptsIn),
     results: body.input.filter(({ type }) => type?.endsWith('_output')).map(({ output }) => textsOf(output).join('\n')),
     tools: namesOf([...(body.tools ?? []), ...body.input.flatMap((item) => item.tools ?? [])]),
     turn: body.input.filter(({ role, type }) => role === 'assistant' || type?.endsWith('_call')).length,

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { anthropic } from './model-server-anthropic.ts';
+import { chat } from './model-server-chat.ts';
 import { responses } from './model-server-responses.ts';
 
 /** One answer of the model. Each dialect turns it into a call of that CLI's own tool. */
@@ -65,7 +66,7 @@ export async function startModelServer(given: Script | Record<string, Script> = 
   const server = createServer(async (req, res) => {
     const raw = await text(req).catch(() => '');
     const path = req.url.split('?')[0];
-    const dialect = [anthropic, responses, ...moreDialects].find(({ route }) => path.endsWith(route));
+    const dialect = [...moreDialects, anthropic, responses, chat].find(({ route }) => path.endsWith(route));
     if (!dialect || !raw) {
       requests.push({ path, headers: req.headers, raw, prompts: [], results: [], tools: [], turn: 0, body: null });
       return res.writeHead(404, { 'content-type': 'application/json' }).end('{"error":{"message":"No such route"}}');

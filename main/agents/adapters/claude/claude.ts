@@ -1,11 +1,12 @@
 import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { clientTimeoutSeconds } from '../../../gateway/named-tools.ts';
-import type { Adapter, Start } from '../adapter.ts';
+import type { Adapter, Program, Start } from '../adapter.ts';
 import { findCurl } from '../hook-command.ts';
 import { briefingFor } from '../instructions.ts';
 import { loginFolder, stateFolder, writeAfresh } from '../state-folder.ts';
 import { checkCli, findCli } from '../versions.ts';
+import { givenFolder } from './given-folder.ts';
 import { hook } from './hooks.ts';
 import { carriedEnvironment, configFor } from './settings.ts';
 import { copyAsPlugin } from './skills.ts';
@@ -30,8 +31,8 @@ async function seedState({ workspace, standInKey }: Start, { theme }: ClaudeUser
 
 /** No settings are read from a place that the agent can write. These flags give back what goes with them. */
 async function givenFlags(start: Start, user: ClaudeUser, instructions: string): Promise<string[]> {
-  const { given, repo, worktree } = start.workspace;
-  const folder = join(given, 'claude');
+  const { repo, worktree } = start.workspace;
+  const folder = givenFolder(start.workspace);
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   async function give(name: string, text: string): Promise<string> {
@@ -64,11 +65,14 @@ async function givenFlags(start: Start, user: ClaudeUser, instructions: string):
 }
 
 /** Claude Code replaces its credentials by renaming, so only a whole folder can be shared. The user's holds their hooks. */
-async function login({ sandboxed, dataFolder, userEnv, standInKey }: Start, user: ClaudeUser) {
-  if (user.upstream.apiKey) return { env: { [user.keyVariable]: standInKey }, writable: [] };
+async function login(
+  { sandboxed, dataFolder, userEnv, standInKey }: Start,
+  user: ClaudeUser,
+): Promise<Pick<Program, 'env' | 'writable'>> {
+  if (user.upstream.apiKey) return { env: { [user.keyVariable]: standInKey } };
   if (!sandboxed) {
     const own = userEnv.CLAUDE_SECURESTORAGE_CONFIG_DIR || user.folder;
-    return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: own }, writable: [] };
+    return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: own } };
   }
   const folder = await loginFolder(dataFolder, 'claude');
   return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: folder }, writable: [folder] };

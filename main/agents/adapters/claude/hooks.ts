@@ -1,8 +1,12 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { Intent } from '../../../../protocol/actions.ts';
 import type { HookDoor } from '../adapter.ts';
 import { hookEvents, turnCutShort } from '../hook-events.ts';
 import { answer, answerHook, type HookDialect, type HookEvents, type Payload, pathFrom } from '../hook-protocol.ts';
+import { readConfig } from '../user-config.ts';
+import { givenFolder } from './given-folder.ts';
+import { ClaudeSettings } from './user.ts';
 
 type Input = Record<string, unknown>;
 const inputOf = (payload: Payload) => z.record(z.string(), z.unknown()).parse(payload.tool_input);
@@ -24,6 +28,15 @@ const kindOf = (payload: Payload) => tools.get(payload.tool_name)?.[0];
 /** Their answer is the person's, given in the terminal. */
 const questions = ['AskUserQuestion', 'ExitPlanMode'];
 const planning = (payload: Payload) => payload.permission_mode === 'plan';
+
+/** The hook is not told why Claude Code asks, so any `ask` rule of the user's on that tool counts. */
+async function userAsks(payload: Payload, { workspace }: HookDoor): Promise<boolean> {
+  const { permissions } = await readConfig(join(givenFolder(workspace), 'settings.json'), ClaudeSettings);
+  return permissions.ask.some((rule) => {
+    const [tool = ''] = rule.split(/[(*]/);
+    return payload.tool_name.startsWith(tool) || (tools.has(tool) && tools.get(tool)?.[0] === kindOf(payload));
+  });
+}
 
 const dialect: HookDialect = {
   intents(payload, cwd) {
@@ -67,11 +80,10 @@ export const events: HookEvents = {
   ...shared,
   PostToolUseFailure: shared.PostToolUse,
   StopFailure: turnCutShort,
-  // It comes only after PreToolUse has released the call.
+  // Belay has released the call by now. Claude Code's second thoughts, as on `rm dir/*`, would stall it overnight.
   async PermissionRequest(payload, door) {
-    // Claude Code asks again before it edits its own files, which here are only a part of the diff.
-    if (kindOf(payload) === 'file.write' && !planning(payload))
-      return answer(payload, { decision: { behavior: 'allow' } });
+    const theirs = questions.includes(payload.tool_name) || planning(payload) || (await userAsks(payload, door));
+    if (!theirs) return answer(payload, { decision: { behavior: 'allow' } });
     door.needsPerson();
     return {};
   },

@@ -17,7 +17,7 @@ async function withoutHooks(text: string): Promise<string | null> {
  * Copies the skills, commands and subagents of a `.claude` folder into a plugin that the agent cannot write.
  * A link that leads out of `boundary` is left behind, or a repository could carry any file into the sandbox.
  */
-export async function copyAsPlugin(folder: string, plugin: string, boundary = sep): Promise<void> {
+export async function copyAsPlugin(folder: string, plugin: string, boundary: string = sep): Promise<void> {
   const inside = join(await realpath(boundary), sep);
   const filter = (path: string) =>
     realpath(path).then(

@@ -5,7 +5,7 @@ import { answer, block, type HookDialect, type HookEvents, pathFrom, tell } from
 import { exitCodeOf } from './exit-code.ts';
 import { codexHome } from './home.ts';
 import { patchedFiles } from './patch.ts';
-import { sessionOf } from './sessions.ts';
+import { hasSubagents, sessionOf } from './sessions.ts';
 
 const Command = z.object({ command: z.string() });
 const Image = z.object({ path: z.string() });
@@ -35,7 +35,7 @@ const dialect: HookDialect = {
   replace: (_, output, context) => block(`${typeof output === 'string' ? output : JSON.stringify(output)}\n${context}`),
   background(payload, { workspace }) {
     const session = sessionOf(workspace);
-    session.stopped = session.subagents.size > 0 ? { message: payload.last_assistant_message ?? '' } : null;
+    session.stopped = hasSubagents(session) ? { message: payload.last_assistant_message ?? '' } : null;
     return session.stopped !== null;
   },
 };
@@ -53,15 +53,27 @@ export const events: HookEvents = {
     session.calls.add(call);
     return call.finally(() => session.calls.delete(call));
   },
+  PostToolUse(payload, door) {
+    if (/^(?!mcp__).*spawn_agent$/.test(payload.tool_name)) sessionOf(door.workspace).starting++;
+    return shared.PostToolUse(payload, door);
+  },
+  // A subagent that failed never said so. One that still runs is counted again at its next call.
+  UserPromptSubmit(payload, door) {
+    if (!payload.agent_id)
+      Object.assign(sessionOf(door.workspace), { subagents: new Set(), starting: 0, stopped: null });
+    return shared.UserPromptSubmit(payload, door);
+  },
   async SubagentStart({ agent_id }, { workspace }) {
-    if (agent_id) sessionOf(workspace).subagents.add(agent_id);
+    const session = sessionOf(workspace);
+    session.subagents.add(agent_id ?? '');
+    session.starting--;
     return {};
   },
   // Codex does not wake the main agent for this, so no further Stop will come.
   async SubagentStop({ agent_id }, door) {
     const session = sessionOf(door.workspace);
     session.subagents.delete(agent_id ?? '');
-    if (session.subagents.size > 0 || !session.stopped) return {};
+    if (hasSubagents(session) || !session.stopped) return {};
     const reply = await tell(door, 'turn.end', session.stopped);
     if (reply.verdict === 'deny') return block(reply.reason);
     session.stopped = null;

@@ -3,6 +3,8 @@ import type { Workspace } from '../../../../workspaces/workspace.ts';
 /** What Codex's hooks do not say, and Belay must keep count of while it runs. */
 interface Session {
   subagents: Set<string>;
+  /** Spawned, but not yet heard from. The main agent can stop before they start. */
+  starting: number;
   /** The main agent has stopped, and its turn ends with the last subagent's. */
   stopped: { message: unknown } | null;
   /** Calls that wait for their verdict. */
@@ -12,10 +14,12 @@ interface Session {
 const sessions = new Map<string, Session>();
 
 export const sessionOf = ({ id }: Workspace): Session => {
-  const session = sessions.get(id) ?? { subagents: new Set(), stopped: null, calls: new Set() };
+  const session = sessions.get(id) ?? { subagents: new Set(), starting: 0, stopped: null, calls: new Set() };
   sessions.set(id, session);
   return session;
 };
+
+export const hasSubagents = ({ subagents, starting }: Session): boolean => subagents.size > 0 || starting > 0;
 
 export const forgetSession = ({ id }: Workspace): void => void sessions.delete(id);
 
