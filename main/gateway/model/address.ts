@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
+import type { Redact } from './json-strings.ts';
 import { GatewayError } from './provider-error.ts';
-import type { Redact } from './redaction.ts';
 
 /** Where `path` leads, which is never outside the base URL: the real key goes with it. */
 export async function upstreamAddress(baseUrl: string, path: string, redact: Redact): Promise<URL> {

@@ -8,9 +8,10 @@ import { upstreamAddress } from './address.ts';
 import { readBody } from './body.ts';
 import { openConnection } from './connection.ts';
 import { redactHeaders, withRealKey } from './headers.ts';
+import type { Runs } from './json-strings.ts';
 import { createMeter } from './meter.ts';
 import { errorEvent, GatewayError, sendError } from './provider-error.ts';
-import { redactBody, rememberScans } from './redaction.ts';
+import { redactBody } from './redaction.ts';
 import { isEventStream, relay } from './relay.ts';
 
 export interface ModelGateway {
@@ -34,7 +35,8 @@ const countingRoute = /\/(count_tokens|input_tokens)$/;
 /** One agent's way to its provider. */
 export function createModelGateway({ upstream, standInKey, redactor, userEnv, ask }: Options): ModelGateway {
   const { provider, baseUrl, apiKey } = upstream;
-  const redact = rememberScans(redactor);
+  const redact = (text: string) => redactor.redact(text);
+  const runs: Runs = new Map();
   let connection: Promise<Dispatcher> | undefined;
 
   async function prepare(req: IncomingMessage, path: string) {
@@ -45,7 +47,7 @@ export function createModelGateway({ upstream, standInKey, redactor, userEnv, as
     if (req.method === 'TRACE') throw new GatewayError(405, 'TRACE would echo the key. Use another method.');
     const url = await upstreamAddress(baseUrl, path, redact);
     const { headers, count: inHeaders } = await redactHeaders(req.headers, redact);
-    const { body, model, count } = await redactBody(await readBody(req), redact);
+    const { body, model, count } = await redactBody(await readBody(req), redact, runs);
     return {
       url,
       method: req.method ?? 'GET',

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Redact } from './json-strings.ts';
 import { GatewayError } from './provider-error.ts';
-import type { Redact } from './redaction.ts';
 
 type Headers = Record<string, string | string[]>;
 

@@ -1,49 +1,25 @@
 import { isUtf8 } from 'node:buffer';
-import { hash } from 'node:crypto';
-import type { Redactor } from '../../policy/secrets.ts';
+import { parseJson, type Redact, type Runs, redactStrings } from './json-strings.ts';
 import { GatewayError } from './provider-error.ts';
 
-export type Redact = Redactor['redact'];
+type Fields = Record<string, unknown> | null | undefined;
 
-const mostScans = 50_000;
-/** With its quotes. No secret is shorter. */
-const shortestLiteral = 8;
-
-/** A conversation is sent whole on each call, so only its new parts need a scan. */
-export function rememberScans(redactor: Pick<Redactor, 'redact'>): Redact {
-  const scans = new Map<string, Awaited<ReturnType<Redact>> | null>();
-  return async (text) => {
-    const key = text.length < 64 ? text : hash('sha256', text);
-    let scan = scans.get(key);
-    if (scan === undefined) {
-      const redacted = await redactUnpacked(text, redactor.redact);
-      scan = redacted.count > 0 ? redacted : null;
-      if (scans.size >= mostScans) scans.clear();
-      scans.set(key, scan);
-    }
-    return scan ?? { text, count: 0 };
-  };
-}
-
-/** A tool's arguments and output are often JSON inside a string, where an escape hides the start of a key. */
-async function redactUnpacked(text: string, redact: Redact) {
-  if (!/^\s*[[{]/.test(text) || !parseJson(text)) return redact(text);
-  const inner = await redactLiterals(text, new Set(), redact);
-  const outer = await redact(inner.text);
-  return { text: outer.text, count: inner.count + outer.count };
-}
-
-export interface RedactedBody {
-  body: Buffer;
-  count: number;
-  model: string;
-}
-
-export async function redactBody(body: Buffer, redact: Redact): Promise<RedactedBody> {
+export async function redactBody(body: Buffer, redact: Redact, runs: Runs) {
   const text = body.toString();
-  const json = parseJson(text);
-  const redacted = json === undefined ? await redact(text) : await redactLiterals(text, sealedStrings(json), redact);
-  const model = typeof json?.model === 'string' ? (await redact(json.model)).text : '';
+  let sealed: Set<unknown> | undefined;
+  async function redactValue(value: string) {
+    const untouched = { text: value, count: 0 };
+    if (isMedia(value)) return untouched;
+    // A tool's arguments and output are often JSON inside a string, where an escape hides the start of a key.
+    const inner = (looksLikeJson(value) && (await redactStrings(value, redact))) || untouched;
+    const outer = await redact(inner.text);
+    if (inner.count + outer.count === 0) return untouched;
+    sealed ??= sealedStrings(parseJson(text) as Fields);
+    return sealed.has(value) ? untouched : { text: outer.text, count: inner.count + outer.count };
+  }
+
+  const redacted = (looksLikeJson(text) && (await redactStrings(text, redactValue, runs))) || (await redact(text));
+  const model = (await redact(modelOf(text))).text;
   if (redacted.count === 0) return { body, count: 0, model };
   if (!isUtf8(body)) {
     throw new GatewayError(400, 'The request holds a secret among binary data. Send it without the secret.');
@@ -51,16 +27,15 @@ export async function redactBody(body: Buffer, redact: Redact): Promise<Redacted
   return { body: Buffer.from(redacted.text), count: redacted.count, model };
 }
 
-type Fields = Record<string, unknown> | null | undefined;
-const items = (value: unknown): Fields[] => (Array.isArray(value) ? value : []);
+const looksLikeJson = (text: string) => /^\s*[[{]/.test(text);
 
-function parseJson(text: string): Fields {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
+/** Clients put it first, which spares a parse of the whole conversation. */
+function modelOf(text: string): string {
+  const model = /^\{"model":"([^"\\]*)"/.exec(text)?.[1] ?? (parseJson(text) as Fields)?.model;
+  return typeof model === 'string' ? model : '';
 }
+
+const items = (value: unknown): Fields[] => (Array.isArray(value) ? value : []);
 
 /** What the provider signed or encrypted, and refuses if one byte differs. The model wrote all of it. */
 function sealedStrings(json: Fields): Set<unknown> {
@@ -72,33 +47,6 @@ function sealedStrings(json: Fields): Set<unknown> {
       return block?.type === 'redacted_thinking' ? [block.data] : [];
     });
   return new Set([...thinking, ...items(json?.input).map((item) => item?.encrypted_content)]);
-}
-
-/** Works on the text, not the parsed value: every other byte stays as sent, and a repeated key hides nothing. */
-async function redactLiterals(json: string, sealed: Set<unknown>, redact: Redact) {
-  let text = '';
-  let copied = 0;
-  let count = 0;
-  for (let start = json.indexOf('"'), end = 0; start >= 0; start = json.indexOf('"', end)) {
-    end = literalEnd(json, start);
-    if (end - start < shortestLiteral) continue;
-    const value: string = JSON.parse(json.slice(start, end));
-    if (sealed.has(value) || isMedia(value)) continue;
-    const redacted = await redact(value);
-    if (redacted.count === 0) continue;
-    text += json.slice(copied, start) + JSON.stringify(redacted.text);
-    copied = end;
-    count += redacted.count;
-  }
-  return { text: text + json.slice(copied), count };
-}
-
-function literalEnd(json: string, start: number): number {
-  for (let quote = json.indexOf('"', start + 1); ; quote = json.indexOf('"', quote + 1)) {
-    let slashes = 0;
-    while (json[quote - slashes - 1] === '\\') slashes++;
-    if (slashes % 2 === 0) return quote + 1;
-  }
 }
 
 /** A PNG, JPEG, GIF, WebP or PDF in base64, where a chance match would break the file. */

@@ -31,6 +31,8 @@ test.each([
   ['a repeated key', `{"a":"${secret}","a":"plain"}`],
   ['a property name', `{"${secret}":1}`],
   ['a body that is not JSON', `--part\r\n${secret}\r\n--part--`],
+  ['a body that only begins like JSON', `{"a": ${secret}}`],
+  ['a string that never ends', `{"a": "${secret}`],
   ['the model name', `{"model":"${secret}"}`],
   ['a thinking block that a user wrote', saying([{ type: 'thinking', thinking: secret, signature: 'signature' }])],
 ])('a secret cannot hide in %s', async (_, body) => {
@@ -44,9 +46,29 @@ test('any JSON keeps its shape and loses its secrets', async () => {
   const { redact } = createRedactor([secret]);
   const noise = fc.string({ unit: fc.constantFrom('"', '\\', '\n', 'é', '😀', ' ') });
   const property = fc.asyncProperty(fc.jsonValue(), noise, noise, async (other, before, after) => {
-    const { body } = await redactBody(Buffer.from(JSON.stringify([other, before + secret + after])), redact);
+    const { body } = await redactBody(Buffer.from(JSON.stringify([other, before + secret + after])), redact, new Map());
     expect(body.toString()).toBe(JSON.stringify([other, before + (await redact(secret)).text + after]));
   });
+  await fc.assert(property, { seed: 1 });
+});
+
+test('passing over what was scanned before changes no result, however a conversation is edited', async () => {
+  const { redact } = createRedactor([secret]);
+  const turn = fc
+    .tuple(fc.constantFrom(0, 300, 5000), fc.constantFrom('', '"', secret))
+    .map(([n, end]) => 'x '.repeat(n) + end);
+  const property = fc.asyncProperty(
+    fc.array(fc.tuple(fc.nat(8), fc.nat(1), turn), { maxLength: 12 }),
+    async (edits) => {
+      const [turns, runs] = [[], new Map()];
+      for (const edit of edits) {
+        turns.splice(...edit);
+        const text = JSON.stringify(saying(turns));
+        const { body, count } = await redactBody(Buffer.from(text), redact, runs);
+        expect({ text: body.toString(), count }).toEqual(await redact(text));
+      }
+    },
+  );
   await fc.assert(property, { seed: 1 });
 });
 
@@ -68,7 +90,7 @@ test('signed thinking and encrypted reasoning stay intact', async () => {
 
 test('only the new parts of a conversation are scanned', async () => {
   const { send, scanned } = await rig();
-  const old = 'an old turn '.repeat(100);
+  const old = 'an old turn '.repeat(400);
   await send(saying([old]));
   await send(saying([old, 'a new turn']));
   expect(scanned.filter((text) => text.includes('turn'))).toEqual([old, 'a new turn']);
