@@ -31,6 +31,7 @@ export function launchOf(draft: Draft, sandbox: boolean): Input<'agents.launch'>
     name: draft.name.trim() || undefined,
     sandbox,
   };
-  if (draft.agent === 'command') return { ...common, agent: 'command', command: ['sh', '-c', draft.command] };
+  if (draft.agent === 'command')
+    return { ...common, agent: 'command', task: draft.command, command: ['sh', '-c', draft.command] };
   return { ...common, agent: draft.agent === 'file' ? draft.file.trim() : draft.agent, task: draft.task };
 }

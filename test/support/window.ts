@@ -102,6 +102,14 @@ export async function openWindow(desk: Desk, { env = {}, args = [] }: Options = 
   };
 }
 
+/** The text on the screen of an agent's terminal, or of the shell beside it. */
+export const screenOf = (page: Page, name: string, kind: 'Terminal' | 'Shell' = 'Terminal') =>
+  page.getByRole('region', { name: `${kind} of ${name}`, exact: true }).locator('.xterm-rows');
+
+/** A line of shell with which an agent asks for a verdict. */
+export const asks = (key: string, kind: string, args: object) =>
+  `curl -s --unix-socket "$BELAY_SOCKET" http://localhost/v1/actions -H 'content-type: application/json' -d '${JSON.stringify({ key, kind, args })}'`;
+
 /** Axe's serious and critical findings on what is shown now. */
 export async function seriousFindings(page: Page): Promise<string[]> {
   // Electron cannot open the blank page that axe's other mode needs.
