@@ -1,47 +1,11 @@
 // The real Electron window on a throwaway data folder. Run under a display, after `npm run build`.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
 import type { Call } from '../../protocol/control.ts';
-import { findElectron } from '../../scripts/electron.js';
+import { createWorld, drive, electron, root } from './belay.ts';
 
 export { expect };
-export const appRoot = join(import.meta.dirname, '../..');
-export const electronArgs = [appRoot, '--disable-gpu', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])];
-
-/** A user's folders and environment, sharing nothing with the machine's but its display. */
-function makeDesk() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-')));
-  const env = {
-    HOME: join(root, 'home'),
-    BELAY_HOME: join(root, 'data'),
-    PATH: [join(appRoot, 'test/agent-clis/node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
-    SHELL: '/bin/bash',
-    LANG: 'C.UTF-8',
-    DISPLAY: process.env.DISPLAY ?? '',
-    XAUTHORITY: process.env.XAUTHORITY ?? '',
-  };
-  mkdirSync(env.HOME);
-  writeFileSync(join(env.HOME, '.gitconfig'), '[user]\nname = Checker\nemail = checker@example.com\n');
-  writeFileSync(join(env.HOME, '.bash_profile'), `export PATH='${env.PATH}'\n`);
-  const git = (cwd: string, ...args: string[]) => execFileSync('git', args, { cwd, env, encoding: 'utf8' }).trimEnd();
-
-  function repository(files: Record<string, string> = { 'README.md': '# Shop\n' }, name = 'shop') {
-    const path = join(root, name);
-    for (const [file, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(path, file)), { recursive: true });
-      writeFileSync(join(path, file), text);
-    }
-    git(path, 'init', '-q', '-b', 'main');
-    git(path, 'add', '.');
-    git(path, 'commit', '-q', '-m', 'Begin');
-    return path;
-  }
-  return { root, home: env.BELAY_HOME, env, git, repository };
-}
+export const electronArgs = [root, '--disable-gpu', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])];
 
 /** The checker's API, through the page's own bridge. */
 export const callFrom =
@@ -60,11 +24,11 @@ async function quit(app: ElectronApplication) {
   await app.close();
 }
 
-export async function openWindow(desk: Desk, { env = {}, args = [] }: Options = {}) {
+export async function openWindow(world: World, { env = {}, args = [] }: Options = {}) {
   const app = await _electron.launch({
-    executablePath: findElectron(),
+    executablePath: electron,
     args: [...electronArgs, ...args],
-    env: { ...desk.env, ...env },
+    env: { ...world.env, ...env },
     // Playwright would otherwise force the light theme.
     colorScheme: null,
   });
@@ -77,7 +41,7 @@ export async function openWindow(desk: Desk, { env = {}, args = [] }: Options = 
   return {
     app,
     page,
-    call,
+    ...drive(world, call),
     errors,
     quit: () => quit(app),
     go: (view: string) =>
@@ -120,21 +84,21 @@ export async function seriousFindings(page: Page): Promise<string[]> {
 }
 
 type Options = { env?: Record<string, string>; args?: string[] };
-export type Desk = ReturnType<typeof makeDesk>;
+export type World = ReturnType<typeof createWorld>;
 export type Window = Awaited<ReturnType<typeof openWindow>>;
 
 /** `open` may be called again after `quit`, on the same data folder. An error thrown in the page fails the test. */
-export const test = base.extend<{ desk: Desk; open(options?: Options): Promise<Window> }>({
+export const test = base.extend<{ world: World; open(options?: Options): Promise<Window> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  desk: async ({}, use) => {
-    const desk = makeDesk();
-    await use(desk);
-    rmSync(desk.root, { recursive: true, force: true, maxRetries: 5 });
+  world: async ({}, use) => {
+    const world = createWorld({ DISPLAY: process.env.DISPLAY ?? '', XAUTHORITY: process.env.XAUTHORITY ?? '' });
+    await use(world);
+    world.remove();
   },
-  open: async ({ desk }, use, info) => {
+  open: async ({ world }, use, info) => {
     const opened: Window[] = [];
     await use(async (options) => {
-      opened.push(await openWindow(desk, options));
+      opened.push(await openWindow(world, options));
       return opened.at(-1);
     });
     if (info.status !== 'passed')

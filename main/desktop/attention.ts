@@ -1,0 +1,59 @@
+import { app, Notification, nativeTheme } from 'electron';
+import { isRunning } from '../../protocol/agents.ts';
+import type { Area } from '../../protocol/control.ts';
+import type { Supervisor } from '../supervisor.ts';
+import { createTray } from './tray.ts';
+import type { MainWindow } from './window.ts';
+
+/** Linux notification servers read a body as markup, and part of this one comes from an agent. */
+const asText = (body: string) => (process.platform === 'linux' ? body.replaceAll('<', '‹') : body);
+
+/** Keeps the theme, badge and tray current, and notifies when something waits while the person looks elsewhere. */
+export async function watchAttention({ supervisor, window }: { supervisor: Supervisor; window: MainWindow }) {
+  const tray = createTray(window);
+  let notifications = false;
+  let seen: Set<string> | undefined;
+  let halted: string | null = null;
+  // Held here, since a collected notification loses its click.
+  let shown: Notification | undefined;
+
+  function notify(title: string, body: string, open: () => void) {
+    if (!notifications || window.current()?.isFocused()) return;
+    shown?.close();
+    shown = new Notification({ title, body: asText(body) }).on('click', open);
+    shown.show();
+  }
+
+  const read = {
+    async settings() {
+      const settings = await call('settings.get', {});
+      nativeTheme.themeSource = settings.theme;
+      notifications = settings.notifications;
+    },
+    async queue() {
+      const waiting = (await call('queue.list', {})).filter((approval) => !approval.proposal);
+      const fresh = waiting.findLast(({ id }) => seen && !seen.has(id));
+      seen = new Set(waiting.map(({ id }) => id));
+      app.setBadgeCount(waiting.length);
+      tray.count(waiting.length);
+      if (fresh) notify(`${fresh.agent} needs you`, fresh.summary, () => window.showQueue(fresh.id));
+    },
+    async controls() {
+      const status = await call('status', {});
+      if (status.halted && !halted) notify('Belay is denying every action', status.halted, window.show);
+      halted = status.halted;
+    },
+  };
+  const readers: Partial<Record<Area, () => Promise<void>>> = read;
+  const { call } = supervisor.connect((event) => {
+    if (event.type === 'changed') readers[event.area]?.().catch(console.error);
+  });
+
+  app.on('window-all-closed', async () => {
+    if ((await call('agents.list', {})).some((agent) => isRunning(agent.state))) {
+      tray.show();
+      notify('Your agents are still running', 'Come back from the tray, or run belay again.', window.show);
+    } else if (process.platform !== 'darwin') app.quit();
+  });
+  await Promise.all([read.settings(), read.queue()]);
+}

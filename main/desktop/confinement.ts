@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { app, net, protocol, session, shell } from 'electron';
+import { appRoot } from '../app-files.ts';
+
+export const pageUrl = 'belay://window/index.html';
+export const rendererFile = (path: string): string => join(appRoot, 'out/renderer', path);
+
+/** Call before Electron is ready. The page gets its own files and nothing else: no navigation, popup or permission. */
+export async function confineRenderer(): Promise<void> {
+  protocol.registerSchemesAsPrivileged([
+    { scheme: 'belay', privileges: { standard: true, secure: true, supportFetchAPI: true, codeCache: true } },
+  ]);
+  app.on('web-contents-created', (_, contents) => {
+    contents.on('will-navigate', (event) => event.url === pageUrl || event.preventDefault());
+    contents.setWindowOpenHandler(({ url }) => {
+      if (/^https?:\/\//.test(url)) shell.openExternal(url).catch(console.error);
+      return { action: 'deny' };
+    });
+  });
+
+  await app.whenReady();
+  session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
+  session.defaultSession.setPermissionCheckHandler(() => false);
+  // Its dictionaries would be fetched from the network.
+  session.defaultSession.setSpellCheckerLanguages([]);
+  // A parsed pathname holds no `..`, and it is left encoded so that none can appear.
+  protocol.handle('belay', ({ url }) => net.fetch(pathToFileURL(rendererFile(new URL(url).pathname)).href));
+}

@@ -1,0 +1,40 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { app, BrowserWindow, clipboard, dialog, type OpenDialogOptions, type WebContents } from 'electron';
+import { DesktopRequest } from '../../protocol/desktop.ts';
+import { exportReceipts } from '../ledger/export.ts';
+
+const pickers = {
+  repository: { title: 'Choose a repository', properties: ['openDirectory'] },
+  'agent-file': {
+    title: 'Choose an agent.yaml',
+    properties: ['openFile'],
+    filters: [{ name: 'YAML', extensions: ['yaml', 'yml'] }],
+  },
+} satisfies Record<string, OpenDialogOptions>;
+
+export async function answerDesktop(raw: unknown, page: WebContents, home: string): Promise<unknown> {
+  const { data: request } = DesktopRequest.safeParse(raw);
+  const window = BrowserWindow.fromWebContents(page) as BrowserWindow;
+  switch (request?.type) {
+    case 'pick':
+      return (await dialog.showOpenDialog(window, pickers[request.what])).filePaths[0] ?? null;
+    case 'export': {
+      const { canceled, filePath } = await dialog.showSaveDialog(window, {
+        title: 'Export receipts',
+        defaultPath: 'belay-receipts.jsonl',
+      });
+      if (canceled) return null;
+      await pipeline(exportReceipts(home), createWriteStream(filePath));
+      return filePath;
+    }
+    case 'copy':
+      return clipboard.writeText(request.text);
+    case 'paste':
+      return clipboard.readText();
+    case 'quit':
+      return app.quit();
+    default:
+      throw new Error('The desktop knows no such request.');
+  }
+}
