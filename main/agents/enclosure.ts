@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Settings } from '../../protocol/settings.ts';
@@ -13,6 +12,7 @@ import {
   proxyEnvironment,
   type UserEnv,
 } from '../../workspaces/sandbox/environment.ts';
+import { coverOriginConfig } from '../../workspaces/sandbox/origin-config.ts';
 import { seatbelt } from '../../workspaces/sandbox/seatbelt.ts';
 import { openTether } from '../../workspaces/sandbox/tether.ts';
 import { filesOf, toolchainsOn } from '../../workspaces/sandbox/toolchains.ts';
@@ -22,6 +22,7 @@ import type { Ask } from '../gateway/network/admission.ts';
 import { openAgentNetwork } from '../gateway/network/agent-network.ts';
 import { configuredHosts } from '../gateway/network/configured-hosts.ts';
 import { readMirrors } from '../gateway/network/mirrors.ts';
+import { registryLogins } from '../gateway/network/registry-logins.ts';
 import type { Program } from './adapters/adapter.ts';
 
 export interface EnclosureOptions {
@@ -60,23 +61,14 @@ const belayFiles = [
   process.platform === 'darwin' ? join(process.execPath, '../..') : dirname(process.execPath),
 ];
 
-/** npm fills in the variable, so the token is never on disk. */
-async function registryLogins(ws: Workspace, { registries }: Settings['network']): Promise<Record<string, string>> {
-  if (registries.length === 0) return {};
-  const path = join(ws.given, 'npmrc');
-  const lines = registries.map(
-    ({ url, tokenEnv }) => `${url.replace(/^https?:|\/*$/g, '')}/:_authToken=\${${tokenEnv}}\n`,
-  );
-  await writeFile(path, lines.join(''));
-  return { npm_config_globalconfig: path };
-}
-
 export async function openEnclosure(options: EnclosureOptions): Promise<Enclosure> {
   const { workspace, socketDir, sandboxed, userEnv, settings, port } = options;
   const userHome = userEnv.HOME ?? homedir();
   const isolated = sandboxed && process.platform === 'linux';
   const mirrors = readMirrors(userEnv);
   const toolchains = sandboxed ? await toolchainsOn(pathOf(userEnv)) : [];
+  const origin = await readablePaths(workspace);
+  const covered = origin[0] ? await coverOriginConfig(origin[0], workspace.given) : { hidden: [] };
   const configured = () => configuredHosts(settings().network, mirrors.hosts);
   const network = await openAgentNetwork({ ...options, isolated, configured });
   const tether = openTether(entryFile('reap'));
@@ -84,12 +76,9 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
   let closing: Promise<unknown> | undefined;
 
   const environment = async (program: Program) => ({
-    ...allowedEnvironment(
-      userEnv,
-      settings().network.registries.map(({ tokenEnv }) => tokenEnv),
-    ),
+    ...allowedEnvironment(userEnv, settings().sandbox.env),
     ...mirrors.env,
-    ...(await registryLogins(workspace, settings().network)),
+    ...(await registryLogins(settings().network.registries, userEnv, workspace.given)),
     ...proxyEnvironment(network.proxyPort),
     ...(port === null ? {} : { PORT: String(port) }),
     HOME: workspace.home,
@@ -103,7 +92,9 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
       ...options,
       userHome,
       tools: [...toolchains, ...belayFiles, ...filesOf(command), ...placesIn(userEnv), ...mirrors.certificates],
-      readable: [...(await readablePaths(workspace)), ...readable],
+      origin,
+      covered,
+      readable: [...settings().sandbox.readable.map((path) => path.replace(/^~(?=\/|$)/, () => userHome)), ...readable],
       writable: [cwd, ...writable],
     });
     const confinement = { command, cwd, view, limits: settings().sandbox };

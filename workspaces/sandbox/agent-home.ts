@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { glob, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Workspace } from '../workspace.ts';
 import { homeToolchains } from './known-places.ts';
@@ -17,10 +17,15 @@ export async function furnishHome(ws: Workspace, userHome: string, files: Record
     if (!existsSync(path)) await make(path);
   };
   const toolchains = homeToolchains.filter((name) => existsSync(join(userHome, name)));
+  // What the user installed with `pip install --user` stays importable, and the agent can still install its own.
+  const sites = await Array.fromAsync(glob('.local/lib/python*/site-packages', { cwd: userHome }));
+  const siteFiles = sites.map((site) => [join(site, 'user.pth'), `${join(userHome, site)}\n`] as const);
   await Promise.all([
     place('tmp', mkdir),
     ...toolchains.map((name) => place(name, (path) => symlink(join(userHome, name), path))),
-    ...Object.entries(files).map(([name, text]) => place(name, (path) => writeFile(path, text, { flag: 'wx' }))),
+    ...[...Object.entries(files), ...siteFiles].map(([name, text]) =>
+      place(name, (path) => writeFile(path, text, { flag: 'wx' })),
+    ),
   ]);
   await writeFile(done, '');
 }

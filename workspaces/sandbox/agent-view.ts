@@ -9,6 +9,9 @@ export interface Needs {
   dataFolder: string;
   socketDir: string;
   userHome: string;
+  /** The user's git folder, then the object stores that it borrows from. */
+  origin: string[];
+  covered: Pick<View, 'hidden' | 'standIns'>;
   /** Found by looking, so never allowed to uncover anything private. */
   tools: string[];
   /** Asked for by name, and shown even inside a hidden folder. */
@@ -44,7 +47,7 @@ export async function agentView(needs: Needs): Promise<View> {
     (path) => mountable(path) && harmless(realOf(path)),
   );
 
-  const named = [...needs.readable.filter(mountable), ws.given, socketDir];
+  const named = [...[...needs.origin, ...needs.readable].filter(mountable), ws.given, socketDir];
   const readable = [...systemFolders, ...tools, ...named];
   const writable = [...own, ...needs.writable.filter(mountable)];
   const shown = [...readable, ...writable].map(realOf);
@@ -53,6 +56,6 @@ export async function agentView(needs: Needs): Promise<View> {
     .filter((path) => shown.some((folder) => within(path, folder)) && !within(path, realOf(socketDir)));
 
   const asked = new Set([...named, ...writable].map(realOf));
-  const hidden = [...guarded, ...credentials, ...sockets.filter(mountable)];
-  return { readable, writable, hidden: hidden.filter((path) => !asked.has(realOf(path))) };
+  const hidden = [...guarded, ...credentials, ...needs.covered.hidden, ...sockets.filter(mountable)];
+  return { ...needs.covered, readable, writable, hidden: hidden.filter((path) => !asked.has(realOf(path))) };
 }

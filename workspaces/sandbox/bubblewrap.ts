@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Settings } from '../../protocol/settings.ts';
 import { bareShell } from './bare-shell.ts';
-import { seccompFilter } from './seccomp.ts';
 import { mountArguments } from './mounts.ts';
+import { seccompFilter } from './seccomp.ts';
 import { systemTool } from './system-tool.ts';
 import type { View } from './view.ts';
 
@@ -22,7 +22,8 @@ read -r _ _ _ _ _ session _ </proc/$$/stat
 setsid=$1 filter=$2
 shift 2
 [ "$session" = $$ ] || set -- "$setsid" "$@"
-exec "$@" 9< <(printf "$filter")`;
+exec 9< <(printf "$filter")
+exec "$@"`;
 
 /** Asking for more than the hard limit would stop the launch. */
 function capped(name: string, wanted: number): number {

@@ -41,6 +41,10 @@ export function mountArguments(view: View, scratchBytes: number): string[] {
   return [
     ...['--dev', '/dev', '--proc', '/proc'],
     ...mounts.flatMap(argumentsOf),
+    ...Object.entries(view.standIns ?? {}).flatMap(([path, standIn]) => {
+      const real = trace(path)?.real;
+      return real && fromHost(accessAt(real)) ? ['--ro-bind', standIn, real] : [];
+    }),
     ...[...links]
       .filter(([path]) => !fromHost(accessAt(path)))
       .flatMap(([path, target]) => ['--symlink', target, path]),

@@ -31,6 +31,9 @@ export function seccompFilter(): Buffer {
     allow,
   ];
   const program = [load(field.architecture), ...when(numbers.audit, ...native), refuse];
-  const words = program.flatMap(([code, ifTrue, ifFalse, operand]) => [code | (ifTrue << 16) | (ifFalse << 24), operand]);
+  const words = program.flatMap(([code, ifTrue, ifFalse, operand]) => [
+    code | (ifTrue << 16) | (ifFalse << 24),
+    operand,
+  ]);
   return Buffer.from(Uint32Array.from(words).buffer);
 }

@@ -2,15 +2,19 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { realOf, trace, within } from './view.ts';
 
+const prefixParts = ['lib', 'libexec', 'share', 'include', 'pkg', 'versions', 'installs', 'pyvenv.cfg'];
+
 /** A program needs the installation around it: the prefix of a `bin` folder, or the packages beside its own. */
 export function installationOf(path: string, folder = dirname(path)): string[] {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(path)?.[0];
   if (packages) return [path, packages];
-  // A project or a dotfiles repository with a bin folder holds more than tools, and so does ~/.local.
+  if (!/^(s?bin|shims)$/.test(basename(folder))) return [path];
   const prefix = dirname(folder);
-  const isPrefix = /^(s?bin|shims)$/.test(basename(folder)) && basename(prefix) !== '.local';
-  if (!isPrefix) return [path];
-  return trace(join(prefix, '.git')) ? [path, join(prefix, 'lib'), join(prefix, 'libexec')] : [path, prefix];
+  const parts = prefixParts.map((name) => join(prefix, name)).filter(trace);
+  // A project with a bin folder holds more than tools, and so does ~/.local.
+  if (trace(join(prefix, '.git')) || basename(realOf(prefix)) === '.local')
+    return [path, ...parts.filter((part) => basename(part).startsWith('lib'))];
+  return parts.length > 0 ? [path, prefix] : [path];
 }
 
 async function linkedFrom(folder: string): Promise<string[]> {

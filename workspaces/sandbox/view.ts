@@ -6,6 +6,8 @@ export interface View {
   readable: string[];
   writable: string[];
   hidden: string[];
+  /** For a readable file, another whose content it seems to have. Seatbelt cannot do this. */
+  standIns?: Record<string, string>;
 }
 
 export const within = (path: string, folder: string): boolean =>

@@ -32,6 +32,8 @@ async function resolveName(host: string): Promise<string[]> {
   return (await lookup(host, { all: true }).catch(() => [])).map(({ address }) => address);
 }
 
+const listed = (patterns: string[], to: Destination) => patterns.some((pattern) => matchesHost(pattern, to));
+
 export function createAdmission({ ask, configured, providers, resolve = resolveName }: AdmissionOptions): Admit {
   const answers = new Map<string, Promise<string[]>>();
   let waiting = 0;
@@ -46,10 +48,8 @@ export function createAdmission({ ask, configured, providers, resolve = resolveN
   }
 
   async function decide(to: Destination): Promise<string[]> {
-    const listed = (patterns: string[]) => patterns.some((pattern) => matchesHost(pattern, to));
     const checked = (addresses: string[]) =>
-      addresses.some(isPrivate) && !listed(configured()) ? bar(to, 'private-address') : addresses;
-    if (listed(providers())) return bar(to, 'model-provider');
+      addresses.some(isPrivate) && !listed(configured(), to) ? bar(to, 'private-address') : addresses;
 
     // Any other name is looked up only after a yes, because the query itself would carry data out.
     const literal = isIP(to.host) ? [to.host] : /(^|\.)localhost$/.test(to.host) ? await resolve(to.host) : null;
@@ -60,13 +60,14 @@ export function createAdmission({ ask, configured, providers, resolve = resolveN
   }
 
   return (to) => {
-    const key = authorityOf(to);
+    const isProvider = listed(providers(), to);
+    const key = `${authorityOf(to)} ${isProvider}`;
     const known = answers.get(key);
     if (known) return known;
     if (waiting >= maxWaitingHosts)
       return Promise.reject(new Refused(`${maxWaitingHosts} other hosts are waiting for a verdict. Try again later.`));
     waiting++;
-    const answer = decide(to).finally(() => {
+    const answer = (isProvider ? bar(to, 'model-provider') : decide(to)).finally(() => {
       waiting--;
       setTimeout(() => answers.delete(key), rememberMs).unref();
     });

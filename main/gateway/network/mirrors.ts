@@ -57,27 +57,31 @@ function readFirst(sources: Format['sources']): string {
   return '';
 }
 
-const withoutLogins = (text: string) => text.replace(/(:\/\/)[^\s/"']*@/g, '$1');
+/** Passwords are often typed unescaped, so all up to the last @ goes, unless that begins a path's part. */
+const withoutLogins = (text: string) => text.replace(/:\/\/(?:(?!:\/\/)\S)*(?:(?<!\/)@|@(?=[\w-]+\.))/g, '://');
 
 /** Keeps the listed keys and drops the rest, so a credential under an unknown name is dropped too. */
 function keptLines(text: string, { keys, sections }: Format): string[] {
   let inSection = !sections;
   let indent = Number.POSITIVE_INFINITY;
-  return text.split(/\r?\n/).flatMap((raw) => {
-    const line = withoutLogins(raw.trim().replace(/(^|\s)[#;].*/, ''));
-    if (line.startsWith('[')) {
-      inSection = sections?.test(line) ?? false;
-      indent = Number.POSITIVE_INFINITY;
-      return inSection ? [line] : [];
-    }
-    if (!line || !inSection) return [];
-    const depth = raw.search(/\S/);
-    // pip takes further values on lines that are indented more.
-    if (depth > indent && /^(https?:\/\/\S+|[\w.:-]+)$/.test(line)) return [`  ${line}`];
-    const kept = keys.test(/^(.+?)\s*(=|:\s)/.exec(line)?.[1] ?? '');
-    indent = kept ? depth : Number.POSITIVE_INFINITY;
-    return kept ? [line] : [];
-  });
+  return text
+    .replace(/^\uFEFF/, '')
+    .split(/\r?\n/)
+    .flatMap((raw) => {
+      const line = withoutLogins(raw.trim().replace(/(^|\s)[#;].*/, ''));
+      if (line.startsWith('[')) {
+        inSection = sections?.test(line) ?? false;
+        indent = Number.POSITIVE_INFINITY;
+        return inSection ? [line] : [];
+      }
+      if (!line || !inSection) return [];
+      const depth = raw.search(/\S/);
+      // pip takes further values on lines that are indented more.
+      if (depth > indent && /^(https?:\/\/\S+|[\w.:-]+)$/.test(line)) return [`  ${line}`];
+      const kept = keys.test(/^(.+?)\s*(=|:\s)/.exec(line)?.[1] ?? '');
+      indent = kept ? depth : Number.POSITIVE_INFINITY;
+      return kept ? [line] : [];
+    });
 }
 
 export function readMirrors(userEnv: UserEnv): Mirrors {

@@ -77,8 +77,8 @@ test('toolchains work from the home folder, the data folder and behind links, wi
   plant(join(user.home, '.rustup/version'), 'rustup\n');
   tool('data/sdk/bin/by-prefix', 'cat "$(dirname "$0")/../share/version"');
   plant(join(user.data, 'sdk/share/version'), 'sdk\n');
-  const linked = tool('home/.local/share/pipx/venvs/x/bin/x', 'cat "$(dirname "$(realpath "$0")")/../version"');
-  plant(join(linked, '../../version'), 'pipx\n');
+  const linked = tool('home/.local/share/pipx/venvs/x/bin/x', 'cat "$(dirname "$(realpath "$0")")/../pyvenv.cfg"');
+  plant(join(linked, '../../pyvenv.cfg'), 'pipx\n');
   mkdirSync(join(user.home, '.local/bin'));
   symlinkSync(linked, join(user.home, '.local/bin/by-link'));
   symlinkSync(join(user.home, '.local'), join(user.root, 'alias'));
@@ -90,7 +90,9 @@ test('toolchains work from the home folder, the data folder and behind links, wi
 
   expect(await agent.out('by-home; by-prefix; by-link')).toBe('rustup\nsdk\npipx');
   expect(await agent.out(each(planted, 'grep -q .'))).toBe('');
-  expect(await agent.run('mkdir -p ~/.cache/x ~/.cargo/registry && git config --global a.b c')).toMatchObject({ code: 0 });
+  expect(await agent.run('mkdir -p ~/.cache/x ~/.cargo/registry && git config --global a.b c')).toMatchObject({
+    code: 0,
+  });
   expect(await agent.out('git config a.b')).toBe('c');
 });
 
@@ -103,9 +105,12 @@ test("Belay's own runtime and packages work inside", async () => {
 
 test("an adapter's holes show those paths and nothing beside them", async () => {
   const user = makeUser();
-  const [auth, history, login, skill] = ['home/.codex/auth.json', 'home/.codex/history', 'data/logins/x/a', 'home/.claude/skills/s'].map(
-    (name) => plant(join(user.root, name), 'old'),
-  );
+  const [auth, history, login, skill] = [
+    'home/.codex/auth.json',
+    'home/.codex/history',
+    'data/logins/x/a',
+    'home/.claude/skills/s',
+  ].map((name) => plant(join(user.root, name), 'old'));
   const agent = await user.enclose();
   const holes = { writable: [auth, join(login, '..')], readable: [join(skill, '..'), join(user.home, 'missing')] };
   const all = [auth, history, login, skill];
@@ -140,6 +145,16 @@ test('what an agent leaves in its folders neither runs outside nor steers the ne
   expect(readdirSync(outside)).toEqual(['key']);
 });
 
+test("the tokens in the user's git config are hidden, and new commits there can still be fetched", async () => {
+  const user = makeUser();
+  user.git('remote', 'add', 'origin', 'https://me:secret@example.invalid/shop.git');
+  plant(join(user.repo, '.git/modules/vendor/lib/config'), 'secret');
+  const agent = await user.enclose();
+  user.git('commit', '--allow-empty', '-qm', 'Later');
+  const script = `grep -rsl secret '${user.repo}' '${agent.ws.gitDir}'; git fetch -q && git log -1 --format=%s origin/main`;
+  expect(await agent.out(script)).toBe('Later');
+});
+
 test('the temp folder is private', async () => {
   const user = makeUser();
   const file = await (await user.enclose()).out('mktemp');
@@ -150,7 +165,7 @@ test('the temp folder is private', async () => {
 test.each([true, false])('the environment comes from an allowlist (sandboxed: %s)', async (sandboxed) => {
   const user = makeUser();
   const bundle = plant(join(user.home, 'certs/company.pem'), 'certificate');
-  Object.assign(user.env, { GITHUB_TOKEN: 'secret', SSH_AUTH_SOCK: 'secret', LD_PRELOAD: 'secret', MINE: 'opened' });
+  Object.assign(user.env, { GITHUB_TOKEN: 'secret', SSH_AUTH_SOCK: 'secret', NODE_OPTIONS: 'secret', MINE: 'opened' });
   Object.assign(user.env, { https_proxy: 'http://me:secret@127.0.0.1:9', SSL_CERT_FILE: bundle, LC_TIME: 'C' });
   user.env.PATH = `.:node_modules/.bin::${user.root}/bin:/usr/bin`;
   user.settings.sandbox.env = ['MINE'];

@@ -79,15 +79,18 @@ test('a provider that was reachable during setup is not once the agent has start
   expect(await agent.out(viaProxy(url), { upstream: { provider: 'openai', baseUrl: url } })).toContain('model gateway');
 });
 
-test.each(['127.0.0.1', '0.0.0.0', '::1'])('a server on %s and PORT is open to the browser and a shell', async (host) => {
-  const port = await freePort();
-  const agent = await makeUser().enclose({ port });
-  await agent.start(devServer(host));
-  await expect.poll(() => page(port)).toBe('dev');
-  expect(await agent.out('curl -s localhost:$PORT')).toBe('dev');
-  await agent.enclosure.close();
-  expect((await serve('free again', { host: '127.0.0.1', port })).port).toBe(port);
-});
+test.each(['127.0.0.1', '0.0.0.0', '::1'])(
+  'a server on %s and PORT is open to the browser and a shell',
+  async (host) => {
+    const port = await freePort();
+    const agent = await makeUser().enclose({ port });
+    await agent.start(devServer(host));
+    await expect.poll(() => page(port)).toBe('dev');
+    expect(await agent.out('curl -s localhost:$PORT')).toBe('dev');
+    await agent.enclosure.close();
+    expect((await serve('free again', { host: '127.0.0.1', port })).port).toBe(port);
+  },
+);
 
 test('a port that is taken does not stop the agent, and its owner keeps it', async () => {
   const { port } = await serve('owner');

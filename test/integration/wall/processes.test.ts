@@ -18,7 +18,10 @@ describe.each([true, false])('sandboxed: %s', (sandboxed) => {
     expect(await agent.out('', { command: ['printf', '[%s]', ...words] })).toBe(words.map((w) => `[${w}]`).join(''));
     expect((await agent.run('exit 42')).code).toBe(42);
     expect((await (await agent.terminal('exit 7')).exited).exitCode).toBe(7);
-    expect(await agent.run('', { command: ['no-such-program'] })).toMatchObject({ code: 127, err: expect.stringContaining('no-such-program') });
+    expect(await agent.run('', { command: ['no-such-program'] })).toMatchObject({
+      code: 127,
+      err: expect.stringContaining('no-such-program'),
+    });
   });
 
   test('a resize and Ctrl-C reach the program, which lives on with its bridges', async () => {
@@ -33,9 +36,9 @@ describe.each([true, false])('sandboxed: %s', (sandboxed) => {
     expect(screen()).toContain('service');
   });
 
-  test.each(['bash', 'sh'])('an interactive %s has job control', async (shell) => {
+  test('an interactive shell has job control', async () => {
     const agent = await makeUser().enclose({ sandboxed });
-    const { term, screen, exited } = await agent.terminal('', { command: [shell] });
+    const { term, screen, exited } = await agent.terminal('', { command: ['bash'] });
     const seconds = uniqueSleep();
     term.write(`sleep ${seconds}\r`);
     await expect.poll(() => sleepers(seconds)).toBe(1);

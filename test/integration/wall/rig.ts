@@ -22,7 +22,7 @@ export function plant(path, content = 'planted', mode = 0o755) {
 }
 
 /** An HTTP server on loopback, or on a Unix socket, that remembers what it was asked. */
-export async function serve(answer: any = 'hello', at: any = { host: '127.0.0.1', port: 0 }) {
+export async function serve(answer = 'hello', at = { host: '127.0.0.1', port: 0 }) {
   const seen = [];
   const server = createServer((req, res) => {
     seen.push(req);
@@ -31,7 +31,7 @@ export async function serve(answer: any = 'hello', at: any = { host: '127.0.0.1'
   if (at.path?.startsWith('/')) mkdirSync(dirname(at.path), { recursive: true });
   await once(server.listen(at), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
-  const { port } = server.address() as any;
+  const { port } = server.address();
   return { server, seen, port, url: `http://127.0.0.1:${port}` };
 }
 
@@ -54,17 +54,19 @@ export const processesWith = (word) =>
     }
   });
 
-export function makeUser(layout: any = {}) {
+export function makeUser(layout = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'wall-')));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   const [home, data, repo] = [layout.home ?? 'home', layout.data ?? 'data', layout.repo ?? 'repo'].map((name) =>
     join(root, name),
   );
-  const env: any = { HOME: home, PATH: `${process.env.PATH}` };
-  plant(join(home, '.gitconfig'), '[user]\nname = Test User\nemail = user@example.invalid\n');
+  const env = { HOME: home, PATH: `${process.env.PATH}` };
+  mkdirSync(home, { recursive: true });
   plant(join(repo, 'a.txt'), 'one\n', 0o644);
   const git = (...args) => execFileSync('git', args, { cwd: repo, env, encoding: 'utf8' }).trim();
   git('init', '-qb', 'main');
+  git('config', 'user.name', 'Test User');
+  git('config', 'user.email', 'user@example.invalid');
   git('add', '.');
   git('commit', '-qm', 'First');
   const settings = Settings.parse({});
@@ -79,16 +81,16 @@ export function makeUser(layout: any = {}) {
     return { workspace, dataFolder: data, socketDir, userEnv: env };
   }
 
-  async function enclose({ sandboxed = true, port = null, allow = (_host): any => true } = {}) {
+  async function enclose({ sandboxed = true, port = null, allow = (_host) => true } = {}) {
     const asked = [];
-    const ask: any = async (host, port, barred) => {
+    const ask = async (host, port, barred) => {
       asked.push([`${host}:${port}`, barred].join(' ').trim());
       return { proceed: await allow(host), reason: 'The test said no.' };
     };
     const place = await makeWorkspace();
     const enclosure = await openEnclosure({ ...place, sandboxed, settings: () => settings, port, ask });
     onTestFinished(() => enclosure.close());
-    const wrap = (script, { cwd, ...program }: any = {}) =>
+    const wrap = (script, { cwd, ...program } = {}) =>
       enclosure.wrap({ command: ['bash', '--norc', '-c', script], env: {}, ...program }, { cwd });
 
     async function start(script, program?) {
@@ -105,7 +107,7 @@ export function makeUser(layout: any = {}) {
       const term = pty.spawn(file, args, { ...options, cols: 80, rows: 24 });
       let screen = '';
       term.onData((data) => (screen += data));
-      return { term, screen: () => screen, exited: new Promise<any>((done) => term.onExit(done)) };
+      return { term, screen: () => screen, exited: new Promise((done) => term.onExit(done)) };
     }
     const out = async (script, program?) => (await run(script, program)).out;
     return { ...place, ws: place.workspace, enclosure, asked, start, run, out, terminal };
