@@ -41,6 +41,7 @@ function listensOnIpv6({ pid }: PrivateNetwork, port: number): boolean {
 /** For programs in a private network. `port` inside it is also served at the same port on the machine's loopback. */
 export async function openPrivatePassages(socketDir: string, port: number | null): Promise<Passages> {
   let network = await openPrivateNetwork(socketDir);
+  let closed = false;
   let reopening: Promise<unknown> | null = null;
   const inward = (port: number) => () => join(socketDir, listensOnIpv6(network, port) ? 'in6.sock' : 'in4.sock');
   // With the port taken the agent still works, and only the browser cannot reach it.
@@ -50,7 +51,7 @@ export async function openPrivatePassages(socketDir: string, port: number | null
     proxyPort,
     servicePort,
     async prepare(hostPorts) {
-      if (!network.alive()) {
+      if (!network.alive() && !closed) {
         reopening ??= openPrivateNetwork(socketDir)
           .then((fresh) => (network = fresh))
           .finally(() => (reopening = null));
@@ -68,6 +69,10 @@ export async function openPrivatePassages(socketDir: string, port: number | null
       ]);
       return network.pid;
     },
-    close: async () => void (await Promise.all([browser?.close(), network.close()])),
+    async close() {
+      closed = true;
+      await reopening?.catch(() => {});
+      await Promise.all([browser?.close(), network.close()]);
+    },
   };
 }
