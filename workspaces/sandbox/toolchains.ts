@@ -25,7 +25,8 @@ async function linkedFrom(folder: string): Promise<string[]> {
       const traced = trace(join(folder, name));
       if (!traced || traced.isFolder) return [];
       // A virtual environment's python is a link in the middle of the chain.
-      return [...traced.links.map(([link]) => link), traced.real].flatMap((path) => installationOf(path));
+      const chain = traced.links.map(([link]) => link).filter((link) => realOf(link) === traced.real);
+      return [...chain, traced.real].flatMap((path) => installationOf(path));
     });
 }
 
