@@ -65,6 +65,7 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
   const { workspace, socketDir, sandboxed, userEnv, settings, port } = options;
   const userHome = userEnv.HOME ?? homedir();
   const isolated = sandboxed && process.platform === 'linux';
+  const temp = isolated ? '/tmp' : join(workspace.home, 'tmp');
   const mirrors = readMirrors(userEnv);
   const toolchains = sandboxed ? await toolchainsOn(pathOf(userEnv)) : [];
   const origin = await readablePaths(workspace);
@@ -82,7 +83,7 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
     ...proxyEnvironment(network.proxyPort),
     ...(port === null ? {} : { PORT: String(port) }),
     HOME: workspace.home,
-    TMPDIR: isolated ? '/tmp' : join(workspace.home, 'tmp'),
+    TMPDIR: temp,
     BELAY_SOCKET: join(socketDir, 'action.sock'),
     ...program.env,
   });
@@ -98,7 +99,7 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
       writable: [cwd, ...writable],
     });
     const confinement = { command, cwd, view, limits: settings().sandbox };
-    return networkPid === null ? seatbelt(confinement, socketDir) : bubblewrap(confinement, networkPid);
+    return networkPid === null ? seatbelt(confinement, socketDir, temp) : bubblewrap(confinement, networkPid);
   }
 
   return {

@@ -25,6 +25,8 @@ async function boundSockets(): Promise<string[]> {
   return [...new Set(table.match(/(?<=^\S+:(?: +\S+){6} )\/.*$/gm))];
 }
 
+const inSystem = (path: string) => within(path, '/usr');
+
 export async function agentView(needs: Needs): Promise<View> {
   const { workspace: ws, dataFolder, socketDir, userHome } = needs;
   const inHome = (names: string[]) => names.map((name) => join(userHome, name));
@@ -43,8 +45,8 @@ export async function agentView(needs: Needs): Promise<View> {
   const harmless = (path: string) =>
     ![...guarded, '/tmp', '/run', '/var'].some((folder) => within(folder, path)) &&
     ![...ofAgents, '/proc', '/dev'].some((folder) => within(path, folder));
-  const tools = [...needs.tools, ...inHome([...homeToolchains, ...homeLibraries])].filter(
-    (path) => mountable(path) && harmless(realOf(path)),
+  const tools = [...new Set([...needs.tools, ...inHome([...homeToolchains, ...homeLibraries])])].filter(
+    (path) => !(inSystem(path) && inSystem(realOf(path))) && mountable(path) && harmless(realOf(path)),
   );
 
   const named = [...[...needs.origin, ...needs.readable].filter(mountable), ws.given, socketDir];

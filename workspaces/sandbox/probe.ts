@@ -21,7 +21,7 @@ async function tryOut(folder: string): Promise<void> {
     view: { readable: [...systemFolders, folder], writable: [], hidden: [] },
     limits: { memoryMb: 256, processes: 4096 },
   };
-  if (process.platform === 'darwin') return void (await run(await seatbelt(confinement, folder)));
+  if (process.platform === 'darwin') return void (await run(await seatbelt(confinement, folder, folder)));
   const network = await openPrivateNetwork(folder);
   try {
     await network.bridge('TCP4-LISTEN:1024,bind=127.0.0.1', 'UNIX-CONNECT:none');

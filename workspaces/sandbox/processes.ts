@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 export interface Process {
@@ -12,13 +14,18 @@ export interface Process {
   mark: string | null;
 }
 
-async function fromProc(pid: string): Promise<Process | null> {
-  const files = await Promise.all(['stat', 'limits'].map((file) => readFile(`/proc/${pid}/${file}`, 'latin1'))).catch(
-    () => [],
-  );
-  const [, name = '', state, parent, leader] = /^\d+ \((.*)\) (\S) (\d+) \d+ (\d+) /s.exec(files[0] ?? '') ?? [];
+function read(pid: string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+function fromProc(pid: string): Process | null {
+  const [, name = '', state, parent, leader] = /^\d+ \((.*)\) (\S) (\d+) \d+ (\d+) /s.exec(read(pid, 'stat')) ?? [];
   if (!state || state === 'Z') return null;
-  const mark = /^Max file locks +(\d{13,}) /m.exec(files[1] ?? '')?.[1] ?? null;
+  const mark = /^Max file locks +(\d{13,}) /m.exec(read(pid, 'limits'))?.[1] ?? null;
   return { pid: Number(pid), parent: Number(parent), leader: Number(leader), name, mark };
 }
 
@@ -39,7 +46,7 @@ export async function livingProcesses(): Promise<Process[]> {
   if (process.platform !== 'linux') return fromPs();
   const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
   const found: (Process | null)[] = [];
-  // In batches, so that a fork bomb cannot use up the descriptors needed to find it.
-  while (pids.length > 0) found.push(...(await Promise.all(pids.splice(0, 64).map(fromProc))));
+  // These files are in memory, where the thread pool costs more than the read.
+  while (pids.length > 0) found.push(...(await setImmediate(pids.splice(0, 64).map(fromProc))));
   return found.filter((one) => one !== null);
 }

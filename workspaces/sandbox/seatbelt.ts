@@ -8,13 +8,14 @@ const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 const personal = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
 
 /** The command that runs `command` under Seatbelt. It has not been run on a Mac. */
-export async function seatbelt({ command, view }: Confinement, socketDir: string): Promise<string[]> {
+export async function seatbelt({ command, view }: Confinement, socketDir: string, temp: string): Promise<string[]> {
   // The package's manager holds one network policy for a whole process; the profile writer beneath it holds none.
   const { wrapCommandWithSandboxMacOS } = await import(
     '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
   );
   const line = wrapCommandWithSandboxMacOS({
-    command: `exec ${command.map(quoted).join(' ')}`,
+    // The package sets a TMPDIR that every sandbox would share.
+    command: `export TMPDIR=${quoted(temp)}; exec ${command.map(quoted).join(' ')}`,
     needsNetworkRestriction: true,
     allowLocalBinding: true,
     allowUnixSockets: [realOf(socketDir)],

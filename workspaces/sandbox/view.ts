@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** What a sandbox has of the file system. A path in no list is absent. The deepest entry above a path decides. */
@@ -22,8 +22,9 @@ export interface Traced {
 
 /** Follows a path as the kernel would. Null if it leads nowhere. */
 export function trace(path: string): Traced | null {
+  if (!existsSync(path)) return null;
   const traced: Traced = { real: '/', isFolder: true, links: [] };
-  const rest = path.split('/');
+  const rest = path.split('/').filter(Boolean);
   try {
     for (let part = rest.shift(); part !== undefined; part = rest.shift()) {
       const next = join(traced.real, part);
@@ -45,4 +46,11 @@ export function trace(path: string): Traced | null {
   }
 }
 
-export const realOf = (path: string): string => trace(path)?.real ?? path;
+/** A path that leads nowhere is left as it is. */
+export function realOf(path: string): string {
+  try {
+    return existsSync(path) ? realpathSync.native(path) : path;
+  } catch {
+    return path;
+  }
+}
