@@ -1,5 +1,38 @@
+import { FileDiff } from 'lucide-react';
+import { useEffect } from 'react';
 import type { Agent } from '../../protocol/agents.ts';
+import { useQuery } from '../state/query.ts';
+import { Empty, Failure, Loaded } from '../ui/placeholder.tsx';
+import { DiffPane } from './diff-pane.tsx';
+import { useDiff } from './use-diff.ts';
+
+/** A program can edit files without asking for anything, so no event tells of it. */
+const refreshMs = 2000;
 
 export function LiveDiff({ agent }: { agent: Agent }) {
-  return <p>{agent.name}</p>;
+  return <AgentDiff key={agent.id} agent={agent} />;
+}
+
+function AgentDiff({ agent }: { agent: Agent }) {
+  const range = useQuery('diff.live', { agent: agent.id }, ['queue']);
+  const diff = useDiff(range.data ?? null);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || range.reload(), refreshMs);
+    return () => clearInterval(timer);
+  }, [range.reload]);
+
+  if (range.error) return <Failure error={range.error} retry={range.reload} />;
+  return (
+    <Loaded query={diff}>
+      {(data) =>
+        data.files.length > 0 ? (
+          <DiffPane diff={data} commentable="both" />
+        ) : (
+          <Empty icon={FileDiff} title="No changes yet">
+            What {agent.name} edits shows here as it works, committed or not.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
 }

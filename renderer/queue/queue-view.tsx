@@ -1,3 +1,67 @@
+import { CheckCheck, ListCollapse } from 'lucide-react';
+import { useState } from 'react';
+import type { Approval } from '../../protocol/approvals.ts';
+import { useCommands } from '../state/commands.ts';
+import { navigate } from '../state/navigation.ts';
+import { useQueue } from '../state/query.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Kbd } from '../ui/kbd.tsx';
+import { Empty, Loaded } from '../ui/placeholder.tsx';
+import { ViewHeader } from '../ui/view-header.tsx';
+import { ApprovalCard } from './approval-card.tsx';
+import { QueueList } from './queue-list.tsx';
+import { useSelection } from './use-selection.ts';
+import './queue.css';
+
 export function QueueView() {
-  return <h1>Queue</h1>;
+  return <Loaded query={useQueue()}>{(pending) => <Queue pending={pending} />}</Loaded>;
+}
+
+function Queue({ pending }: { pending: Approval[] }) {
+  const selection = useSelection(pending);
+  const [listed, setListed] = useState(true);
+  const { id, needed, proposals } = selection;
+  const hasRows = needed.length + proposals.length > 0;
+  const toggleList = () => setListed(!listed);
+  useCommands('Queue', [
+    { title: 'Next approval', keys: 'j', repeats: true, disabled: !hasRows, run: () => selection.step(1) },
+    { title: 'Previous approval', keys: 'k', repeats: true, disabled: !hasRows, run: () => selection.step(-1) },
+    { title: 'Show or hide the list', keys: 'l', icon: ListCollapse, disabled: !hasRows, run: toggleList },
+    {
+      title: "Show or hide Belay's proposals",
+      keys: 'shift+l',
+      disabled: !proposals.length,
+      run: selection.toggleProposals,
+    },
+  ]);
+
+  return (
+    <div className="view queue">
+      <ViewHeader title="Queue" detail={needed.length > 0 && `${needed.length} waiting for you`}>
+        {needed.length > 1 && (
+          <span className="row muted small">
+            <Kbd keys="j+k" /> to move
+          </span>
+        )}
+        {hasRows && (
+          <IconButton icon={ListCollapse} label="List of approvals" aria-pressed={listed} onClick={toggleList} />
+        )}
+      </ViewHeader>
+      <div className="queue-body">
+        {hasRows && listed && <QueueList selection={selection} />}
+        {id && <ApprovalCard key={id} id={id} selection={selection} />}
+        {!id && needed.length === 0 && (
+          <Empty
+            icon={CheckCheck}
+            tone="allow"
+            title="Nothing needs you"
+            actions={<Button onClick={() => navigate({ view: 'evidence' })}>See what agents did</Button>}
+          >
+            Ordinary work runs without asking. A finished diff, or anything that cannot be undone, waits here for your
+            yes.
+          </Empty>
+        )}
+      </div>
+    </div>
+  );
 }

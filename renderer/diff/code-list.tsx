@@ -1,0 +1,73 @@
+import type { FileDiffLoadedFiles } from '@pierre/diffs';
+import { CodeView, type CodeViewHandle, type CodeViewReactOptions, WorkerPoolContext } from '@pierre/diffs/react';
+import { type Ref, useMemo, useRef, useState } from 'react';
+import { call } from '../state/bridge.ts';
+import { toastFailure } from '../ui/toast.tsx';
+import { codeStyle, highlighterPool, useLayout } from './code-style.ts';
+import { CommentBox } from './comment-box.tsx';
+import { FileHeader } from './file-header.tsx';
+import { type ShownFile, shownText } from './parse-diff.ts';
+import { useCodeItems } from './use-code-items.ts';
+import type { Reading } from './use-reading.ts';
+
+export type CodeHandle = CodeViewHandle<string, undefined>;
+
+async function readBothSides(agent: string, file: ShownFile): Promise<FileDiffLoadedFiles> {
+  const blobs = await call('diff.blobs', { agent, blobs: [file.oldBlob ?? '', file.newBlob ?? ''] });
+  const [before, after] = blobs.map(({ text }) => text);
+  if (before == null || after == null) throw new Error(`${file.path} is too large to show more than its changes.`);
+  const side = (text: string) => ({ name: file.path, contents: shownText(text, file.crlf) });
+  return { oldFile: side(before), newFile: side(after) };
+}
+
+/** Every file of a diff in one virtual list. */
+export function CodeList({ reading, ref }: { reading: Reading; ref: Ref<CodeHandle> }) {
+  const { agent, files, canComment } = reading;
+  const [pool] = useState(highlighterPool);
+  const diffStyle = useLayout((layout) => layout.style);
+  const items = useCodeItems(agent, files, reading.isFolded);
+  const latest = useRef(reading);
+  latest.current = reading;
+
+  const options = useMemo<CodeViewReactOptions<string, undefined>>(
+    () => ({
+      ...codeStyle,
+      diffStyle,
+      stickyHeaders: true,
+      layout: { paddingTop: 0, paddingBottom: 48, gap: 0 },
+      itemMetrics: { diffHeaderHeight: 36 },
+      expansionLineCount: 40,
+      enableLineSelection: true,
+      enableGutterUtility: canComment,
+      onGutterUtilityClick: canComment ? (range, { item }) => latest.current.comment(item.id, range) : undefined,
+      loadDiffFiles(diff) {
+        const sides = readBothSides(agent, latest.current.fileAt(diff.name));
+        sides.catch(toastFailure);
+        return sides;
+      },
+    }),
+    [agent, diffStyle, canComment],
+  );
+
+  return (
+    <WorkerPoolContext value={pool}>
+      <CodeView
+        ref={ref}
+        className="code-list"
+        containerRef={nameScroller}
+        items={items}
+        options={options}
+        onScroll={(top, viewer) => {
+          const first = viewer.getRenderedItems().findLast(({ id }) => (viewer.getTopForItem(id) ?? 0) <= top + 1);
+          if (first) reading.scrolledTo(first.id);
+        }}
+        renderCustomHeader={({ id }) => reading.has(id) && <FileHeader file={reading.fileAt(id)} reading={reading} />}
+        renderAnnotation={(...[{ metadata }]) => <CommentBox key={metadata} agent={agent} id={metadata} />}
+      />
+    </WorkerPoolContext>
+  );
+}
+
+function nameScroller(scroller: HTMLDivElement | null): void {
+  if (scroller) Object.assign(scroller, { role: 'region', ariaLabel: 'Diff', tabIndex: 0 });
+}

@@ -1,0 +1,50 @@
+import { useEffect, useState } from 'react';
+import type { DiffRange } from '../../protocol/diff.ts';
+import { call } from '../state/bridge.ts';
+import type { Query } from '../state/query.ts';
+import { parseDiff, type ShownFile } from './parse-diff.ts';
+import { inTreeOrder } from './tree-rows.ts';
+
+export interface Diff {
+  range: DiffRange;
+  files: ShownFile[];
+}
+
+/** Parsing gives way to the window this often. */
+const sliceMs = 25;
+
+async function readDiff(range: DiffRange, signal: AbortSignal): Promise<Diff> {
+  const [listed, patch] = await Promise.all([call('diff.files', range), call('diff.patch', range)]);
+  const files: ShownFile[] = [];
+  let sliceEnd = performance.now() + sliceMs;
+  for (const file of parseDiff(listed, patch)) {
+    files.push(file);
+    if (performance.now() < sliceEnd) continue;
+    await new Promise((resolve) => setTimeout(resolve));
+    signal.throwIfAborted();
+    sliceEnd = performance.now() + sliceMs;
+  }
+  return { range, files: inTreeOrder(files) };
+}
+
+/** The last diff stays while the next is read, so that a live diff keeps its place. */
+export function useDiff(range: DiffRange | null): Query<Diff> {
+  const [state, setState] = useState<{ data: Diff | undefined; error: string | null }>({
+    data: undefined,
+    error: null,
+  });
+  const [tries, setTries] = useState(0);
+  const { agent, from, to } = range ?? {};
+  useEffect(() => {
+    if (!agent || !from || !to) return;
+    const reading = new AbortController();
+    readDiff({ agent, from, to }, reading.signal)
+      .then(
+        (data) => ({ data, error: null }),
+        (error: Error) => ({ data: undefined, error: error.message }),
+      )
+      .then((next) => reading.signal.aborted || setState(next));
+    return () => reading.abort();
+  }, [agent, from, to, tries]);
+  return { ...state, reload: () => setTries(tries + 1) };
+}

@@ -1,0 +1,58 @@
+import { useState } from 'react';
+import { VisibleText } from '../diff/visible-text.tsx';
+import { call } from '../state/bridge.ts';
+import { showQueue } from '../state/navigation.ts';
+import { Segmented } from '../ui/fields.tsx';
+import { verdictIcons } from '../ui/verdict-mark.tsx';
+import { FormDialog } from './form-dialog.tsx';
+
+const effects = {
+  allow: 'Actions like this run without asking.',
+  warn: 'Actions like this run, and stand out in the evidence.',
+  escalate: 'Actions like this wait for you in the queue.',
+  deny: 'Actions like this are refused without asking you.',
+};
+type Choice = keyof typeof effects;
+
+const allowable = ['shell', 'file.read', 'file.write', 'net.fetch', 'net.connect', 'tool.call'];
+const alwaysGated = ['host.run', 'change.push'];
+
+export const canDraftRule = (kind = ''): boolean => allowable.includes(kind) || alwaysGated.includes(kind);
+
+interface Props {
+  from: { approval: string } | { receipt: number };
+  kind: string;
+  summary: string;
+  onClose(): void;
+}
+
+export function RuleDialog({ from, kind, summary, onClose }: Props) {
+  const [verdict, setVerdict] = useState<Choice>('deny');
+  const choices = Object.keys(effects) as Choice[];
+  return (
+    <FormDialog
+      title="Make this a rule"
+      description="Belay drafts a rule with this action as its example. It changes nothing until you approve it in the queue."
+      verb="Draft the rule"
+      run={async () => showQueue((await call('policy.draft', { ...from, verdict })).id)}
+      onClose={onClose}
+    >
+      <pre className="code-block">
+        <VisibleText text={summary} />
+      </pre>
+      {allowable.includes(kind) ? (
+        <div>
+          <Segmented<Choice>
+            label="Verdict"
+            value={verdict}
+            options={choices.map((value) => ({ value, label: value, icon: verdictIcons[value] }))}
+            onChange={setVerdict}
+          />
+        </div>
+      ) : (
+        <p>No rule can allow this kind of action: it always needs a person. A rule can deny it.</p>
+      )}
+      <p className="muted">{effects[verdict]}</p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,15 @@
+import type { Approval } from '../../protocol/approvals.ts';
+
+/** Most pressing first: a held action stops its agent, and a diff can wait. */
+const titles = ['Held actions', 'Diffs to review', 'Notes and rules'];
+
+const rankOf = ({ kind, change }: Approval) =>
+  change ? 1 : kind === 'memory.write' || kind === 'policy.change' ? 2 : 0;
+
+export function groupQueue(approvals: Approval[]) {
+  const oldestFirst = approvals.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
+  const groups = titles
+    .map((title, rank) => ({ title, rows: oldestFirst.filter((row) => !row.proposal && rankOf(row) === rank) }))
+    .filter(({ rows }) => rows.length > 0);
+  return { groups, needed: groups.flatMap(({ rows }) => rows), proposals: oldestFirst.filter((row) => row.proposal) };
+}
