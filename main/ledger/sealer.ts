@@ -4,6 +4,7 @@ import type { Db } from '../store/open.ts';
 import { forgetBreak, recordBreak, recordedBreak } from './break-record.ts';
 import type { Chain } from './chain.ts';
 import { type Break, earliest, forged, missing } from './check.ts';
+import { notedHead, noteHead, ownRecord } from './head-note.ts';
 import type { Key } from './key.ts';
 import { genesis, type Head } from './rows.ts';
 import { badSeal, readSeal, sealWitness, writeSeal } from './seal.ts';
@@ -18,7 +19,7 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
   const fresh = readSealFile(home, 'seal.json') === null && chain.head().seq === 0;
   let seal = fresh ? writeSeal(home, key, randomUUID(), genesis) : readSeal(home);
   /** The newest receipt known to be committed. */
-  let known: Head = seal ? sealWitness(seal) : genesis;
+  let known: Head = notedHead(home, key) ?? (seal ? sealWitness(seal) : genesis);
   let found = recordedBreak(home);
   let recorded = found;
   let glanced: number | undefined;
@@ -37,7 +38,7 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
     if (version === glanced || found) return;
     const head = chain.head();
     if (!seal) note(badSeal);
-    else if (head.seq < known.seq) note(missing(head.seq + 1, { ...known, name: "Belay's own record" }));
+    else if (head.seq < known.seq) note(missing(head.seq + 1, ownRecord(known)));
     else note([known, head].flatMap((link) => (chain.holds(link) ? [] : forged(link.seq)))[0] ?? null);
     glanced = version;
   }
@@ -46,7 +47,9 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
   function advance(): void {
     const head = chain.head();
     glance();
-    if (!found) known = head;
+    if (found || head.hash === known.hash) return;
+    known = head;
+    noteHead(home, key, head);
   }
 
   const trusted = () => !found && checked === dataVersion.get();
@@ -80,6 +83,7 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
     /** The break is forgotten last, so a crash on the way leaves it showing and the user can set it aside again. */
     beginAnew(first: Head): void {
       seal = writeSeal(home, key, randomUUID(), first);
+      noteHead(home, key, first);
       forgetBreak(home);
       [known, found, recorded, glanced, checked] = [first, null, null, undefined, undefined];
     },

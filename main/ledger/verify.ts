@@ -5,6 +5,7 @@ import { type Db, readStore } from '../store/open.ts';
 import { recordedBreak } from './break-record.ts';
 import { checkChain, earliest, type Witness } from './check.ts';
 import { exportMark } from './export.ts';
+import { notedHead } from './head-note.ts';
 import { type Key, readKey } from './key.ts';
 import { exportLinks, ledgerLinks, type Progress } from './links.ts';
 import { genesis, type Head, headOf } from './rows.ts';
@@ -55,6 +56,7 @@ async function readFolder(home: string, db: Db | null) {
     head,
     ...(await ownWitnesses(db)),
     seals: seal ? [sealWitness(seal)] : [],
+    noted: key && notedHead(home, key),
     sealed: seal?.length ?? 0,
     sealFault: seal || (text === null && head.seq === 0) ? null : badSeal,
     vouch: key ? voucher(db, key) : undefined,
@@ -66,7 +68,8 @@ export const verifyLedger = (home: string, { commits = [], onProgress }: Options
     const named = [...folder.witnesses, ...commits];
     const read = () => ledgerLinks(folder.db, onProgress);
     const known = earliest(folder.sealFault, recordedBreak(home));
-    const verification = await checkChain({ ...folder, read, witnesses: [...folder.seals, ...named] }, known);
+    const witnesses = [...folder.seals, ...named, ...(folder.noted ? [folder.noted] : [])];
+    const verification = await checkChain({ ...folder, read, witnesses }, known);
     return { ...verification, commits: named.length, unread: folder.unread };
   });
 

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { appendFileSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { allowed, exported, open, parseLines, tempFolder } from './folder.ts';
+
+async function collector() {
+  const state = { requests: [], records: [], answer: null };
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    state.requests.push({ url: request.url, headers: request.headers, body });
+    if (state.answer) return state.answer(response);
+    state.records.push(...body.resourceLogs[0].scopeLogs[0].logRecords);
+    response.end('{}');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const sink = {
+    type: 'otlp',
+    url: `http://127.0.0.1:${server.address().port}`,
+    headers: { authorization: 'Bearer x' },
+  };
+  return Object.assign(state, {
+    sink,
+    receipts: () => state.records.map((record) => JSON.parse(record.body.stringValue)),
+  });
+}
+
+const fileSink = () => ({ type: 'file', path: join(tempFolder(), 'logs/receipts.jsonl') });
+const caughtUp = (ledger) =>
+  expect.poll(() => ledger.status().sinks.every(({ lag, error }) => lag === 0 && !error)).toBe(true);
+
+test('each sink gets every receipt in order, and resumes from its cursor after a restart', async () => {
+  const [otlp, file] = [await collector(), fileSink()];
+  const first = open(undefined, { sinks: [otlp.sink, file] });
+  first.fill(450);
+  await caughtUp(first.ledger);
+  await first.close();
+  const second = open(first.home, { sinks: [otlp.sink, file] });
+  second.fill(3);
+  await caughtUp(second.ledger);
+  const all = await exported(first.home);
+  expect(readFileSync(file.path, 'utf8')).toBe(all);
+  expect(otlp.receipts()).toEqual(parseLines(all));
+  expect(otlp.requests[0]).toMatchObject({
+    url: '/v1/logs',
+    headers: { authorization: 'Bearer x', 'content-type': 'application/json' },
+  });
+  expect(otlp.records[0].attributes).toContainEqual({ key: 'belay.seq', value: { intValue: '1' } });
+});
+
+test.for([
+  ['is down', (response) => response.destroy(), /closed/],
+  ['fails', (response) => response.writeHead(503).end(), /503/],
+  ['redirects', (response) => response.writeHead(307, { location: '/elsewhere' }).end(), /307/],
+  ['is a web site', (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<p>'), /web page/],
+  ['rejects records', (response) => response.end('{"partialSuccess":{"rejectedLogRecords":"1"}}'), /rejected 1/],
+])('a collector that %s shows its lag and the cause, then catches up', async ([, answer, cause]) => {
+  const otlp = Object.assign(await collector(), { answer });
+  const { ledger, fill } = open(undefined, { sinks: [otlp.sink] });
+  const receipts = fill(3);
+  await expect.poll(() => ledger.status().sinks).toMatchObject([{ lag: 3, error: expect.stringMatching(cause) }]);
+  otlp.answer = null;
+  await caughtUp(ledger);
+  expect(otlp.receipts()).toEqual(receipts);
+});
+
+test('a collector that never answers holds up no receipt and no other sink', async () => {
+  const otlp = Object.assign(await collector(), { answer() {} });
+  const { ledger, fill } = open(undefined, { sinks: [otlp.sink, fileSink(), { type: 'file', path: tempFolder() }] });
+  fill(1);
+  await expect.poll(() => otlp.requests).toHaveLength(1);
+  fill(2);
+  await expect
+    .poll(() => ledger.status().sinks)
+    .toMatchObject([{ lag: 3 }, { lag: 0 }, { lag: 3, error: expect.any(String) }]);
+});
+
+test('half a line in the file does not swallow the next receipt', async () => {
+  const file = fileSink();
+  const { ledger, fill } = open(undefined, { sinks: [file] });
+  fill(1);
+  await caughtUp(ledger);
+  appendFileSync(file.path, '{"decis');
+  const [receipt] = fill(1);
+  await caughtUp(ledger);
+  expect(JSON.parse(readFileSync(file.path, 'utf8').split('\n')[2])).toEqual(receipt);
+});
+
+test('a marker in the details appears in no export and no sink', async () => {
+  const [otlp, file, marker] = [await collector(), fileSink(), 'MARKER7731'];
+  const { home, db, ledger } = open(undefined, { sinks: [otlp.sink, file] });
+  db.prepare("INSERT INTO agents (id, name, repo, record) VALUES ('a1', ?, ?, '{}')").run(marker, join(home, marker));
+  const { hash } = ledger.append(allowed, {
+    summary: marker,
+    note: marker,
+    action: { kind: marker, args: { [marker]: marker } },
+  });
+  await caughtUp(ledger);
+  for (const sent of [await exported(home), readFileSync(file.path, 'utf8'), JSON.stringify(otlp.requests)]) {
+    expect(sent).toContain(hash);
+    expect(sent).not.toContain(marker);
+  }
+});
