@@ -113,7 +113,8 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
     },
 
     status: (): ChainStatus => ({ ...checks.status(), sinks: sinks.status() }),
-    verify: checks.verify,
+    // A check of the old chain must not end after the new one has begun.
+    verify: () => Promise.allSettled([settingAside]).then(checks.verify),
     summary: (since: string) => summarize(db, since, signal),
     purge: retention.purge,
     setAside: () =>

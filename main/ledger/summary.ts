@@ -21,7 +21,7 @@ export async function summarize(db: Db, since: string, signal: AbortSignal): Pro
   const groups = db.prepare<[object], Group>(
     `SELECT agent, decision AS verdict, count(*) AS count, min(ts) AS first, max(ts) AS last,
        max(0, min(${slices - 1}, CAST((unixepoch(ts, 'subsec') * 1000 - :start) / :width AS INTEGER))) AS slice,
-       count(*) FILTER (kind = 'change.land' AND commit_id IS NOT NULL AND body ->> 'outcome' = 'ok') AS landed
+       count(*) FILTER (WHERE kind = 'change.land' AND commit_id IS NOT NULL AND body ->> 'outcome' = 'ok') AS landed
      FROM receipts WHERE seq >= :from AND seq < :from + ${rowsAtOnce} AND agent IS NOT NULL GROUP BY agent, verdict, slice`,
   );
   const blank = ({ agent, first, last }: Group): AgentSummary => ({
