@@ -20,10 +20,9 @@ function obstacleTo({ gates, change }: ApprovalDetail, shown: boolean, message: 
   return change && !message.trim() ? 'Write a commit message' : null;
 }
 
-function announce({ agent, change }: ApprovalDetail, result: Partial<Shipped> & { error?: unknown } = {}): void {
-  const { commit, branch, remote, pullRequest, error } = result;
-  if (error) toastFailure(new Error(`Approved, but it failed: ${error}`));
-  else if (!change || !commit) toast(`Approved for ${agent}.`);
+function announce({ agent, change }: ApprovalDetail, result: Partial<Shipped> = {}): void {
+  const { commit, branch, remote, pullRequest } = result;
+  if (!change || !commit) toast(`Approved for ${agent}.`);
   else {
     const where = remote
       ? `Pushed ${commit.slice(0, 7)} to ${branch} on ${remote}.`
@@ -78,7 +77,7 @@ export function useDecision(approval: ApprovalDetail, shown: boolean, onDone: ()
         const edited = change && message !== approval.message ? message : undefined;
         const { result } = await call('queue.approve', { id, fingerprint, message: edited, push });
         announce(approval, result);
-        if (change && !(result && 'error' in result)) dropDraft(agentId);
+        if (change) dropDraft(agentId);
       }),
     reject: (reason: string) =>
       decide(async () => {
