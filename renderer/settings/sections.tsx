@@ -124,7 +124,7 @@ export function LimitSettings({ settings: { budgets, sandbox, canaryMinutes }, e
     value: budgets[key],
     onChange: (value: number | null) => edit({ budgets: { ...budgets, [key]: value } }),
   });
-  const cap = (key: keyof typeof sandbox) => ({
+  const cap = (key: 'memoryMb' | 'processes') => ({
     value: sandbox[key] || null,
     onChange: (value: number | null) => edit({ sandbox: { ...sandbox, [key]: value ?? 0 } }),
   });
@@ -143,11 +143,31 @@ export function LimitSettings({ settings: { budgets, sandbox, canaryMinutes }, e
       </Section>
       <Section
         title="Sandbox and canaries"
-        about="Caps apply to each agent launched from now on, where the system allows."
+        about="Changes apply to agents launched from now on. Caps hold where the system allows."
       >
         <div className="card rows">
           <NumberSetting title="Memory cap" unit="MB" min={256} {...cap('memoryMb')} />
           <NumberSetting title="Process cap" unit="processes" min={64} {...cap('processes')} />
+          <ListSetting
+            title="Readable paths"
+            about="Further files and folders that agents can read."
+            noun="path"
+            items={sandbox.readable}
+            blank=""
+            onChange={(readable) => edit({ sandbox: { ...sandbox, readable } })}
+          >
+            {(path, replace) => <Cell label="Readable path" example="/opt/toolchain" value={path} onChange={replace} />}
+          </ListSetting>
+          <ListSetting
+            title="Variables"
+            about="Further variables of your environment that agents get."
+            noun="variable"
+            items={sandbox.env}
+            blank=""
+            onChange={(env) => edit({ sandbox: { ...sandbox, env } })}
+          >
+            {(name, replace) => <Cell label="Variable name" example="JAVA_HOME" value={name} onChange={replace} />}
+          </ListSetting>
           <NumberSetting
             title="Fire canaries every"
             unit="minutes"
