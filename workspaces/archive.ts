@@ -12,8 +12,10 @@ import { recordCommit } from './trees.ts';
 import { moveRefs, ownRef } from './user-refs.ts';
 import type { Workspace } from './workspace.ts';
 
-/** An ignored folder larger than this is taken for dependencies or build output. */
-const largestKeptFolder = 10 * 1024 * 1024;
+/** Ignored folders that a tool makes again. Any other may be somebody's results, and is kept. */
+const regenerated =
+  /(^|\/)(node_modules|\.?venv|__pycache__|\.tox|\.\w+_cache|\.gradle|\.next|\.nuxt|\.turbo|\.parcel-cache|target|dist|build)\/$/;
+const homeCaches = ['.cache', '.npm'];
 
 /** What is left of an archived worktree: all that no ref can hold, such as ignored files and nested repositories. */
 const keptOf = (ws: Workspace) => join(ws.root, 'kept');
@@ -50,10 +52,10 @@ export function archive(ws: Workspace): Promise<string> {
       await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
     );
     await git(['read-tree', '--reset', '-u', await trustedGit(ws)(['mktree'])]);
-    for (const folder of ignored.filter((path) => path.endsWith('/')).map((path) => join(keptOf(ws), path))) {
-      if (!(await statOf(join(folder, '.git'))) && (await sizeOf(folder)) > largestKeptFolder)
-        await removeFolder(folder);
+    for (const path of ignored.filter((each) => regenerated.test(each))) {
+      if (!(await statOf(join(keptOf(ws), path, '.git')))) await removeFolder(join(keptOf(ws), path));
     }
+    for (const name of homeCaches) await removeFolder(join(ws.home, name));
     return ref;
   });
 }
@@ -73,8 +75,6 @@ export function restoreArchive(ws: Workspace): Promise<void> {
 }
 
 /** `du` fails when a file goes while it counts, or the folder is missing, and still gives what it could. */
-async function sizeOf(dir: string): Promise<number> {
-  return (Number.parseInt(await run('du', ['-sk', '--', dir], '/', { accept: [1] }), 10) || 0) * 1024;
+export async function diskUse(ws: Workspace): Promise<number> {
+  return (Number.parseInt(await run('du', ['-sk', '--', ws.root], '/', { accept: [1] }), 10) || 0) * 1024;
 }
-
-export const diskUse = (ws: Workspace): Promise<number> => sizeOf(ws.root);

@@ -1,6 +1,8 @@
 import { join, posix } from 'node:path';
 import { replaceFile, textOf } from './files.ts';
-import { trustedGit } from './git.ts';
+import { trustedGit, worktreeGit } from './git.ts';
+import { commonDirOf } from './repository.ts';
+import { withSnapshotIndex } from './snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface TreeEntry {
@@ -39,6 +41,24 @@ export async function pinAttributes(ws: Workspace, files: TreeEntry[], commonDir
   ];
   await replaceFile(ws, join(ws.trusted, 'info', 'attributes'), `${lines.join('\n')}\n`, false);
   return new Set([...words].flatMap((word) => /^filter=(.+)/.exec(word)?.[1] ?? []));
+}
+
+/** Pins the attributes afresh when the agent's base has moved to a tree with other ones. */
+export async function followAttributes(ws: Workspace, base: string): Promise<void> {
+  const git = trustedGit(ws);
+  const record = join(ws.trusted, 'refs', 'attributes');
+  const pinned = (await textOf(record)).trim() || 'refs/start';
+  if (pinned === base) return;
+  if (await git(['diff-tree', '-r', pinned, base, '--', ':(glob)**/.gitattributes'])) {
+    await withSnapshotIndex(ws, async (take) => {
+      const tree = await take();
+      const { attributes } = specialEntries(await git(['ls-tree', '-r', '-z', base]));
+      await pinAttributes(ws, attributes, await commonDirOf(ws.repo));
+      // This forgets the files' times, so the next snapshot reads each of them under the new rules.
+      await worktreeGit(ws)(['read-tree', tree]);
+    });
+  }
+  await replaceFile(ws, record, `${base}\n`);
 }
 
 /** The rules of one file, rewritten to apply from the top of the tree. */

@@ -1,8 +1,11 @@
 import type { Change } from '../protocol/diff.ts';
+import { followAttributes } from './attributes.ts';
 import { baseOf, startOf } from './base.ts';
+import { listPaths } from './files.ts';
 import { isAncestor, readable, trustedGit } from './git.ts';
 import { explained } from './health.ts';
 import { inTurn } from './in-turn.ts';
+import { settleJournal } from './landing-journal.ts';
 import { isRebasing, listAgentIndex } from './private-repository.ts';
 import { targetTip } from './repository.ts';
 import { snapshot } from './snapshot.ts';
@@ -16,14 +19,15 @@ export type Plan =
 export const planChange = (ws: Workspace): Promise<Plan> => inTurn(ws.root, () => explained(ws, plan(ws)));
 
 async function plan(ws: Workspace): Promise<Plan> {
-  const [tree, tip, unfinished] = await Promise.all([snapshot(ws), targetTip(ws), unfinishedMerge(ws)]);
+  await settleJournal(ws);
+  const [tip, unfinished] = await Promise.all([targetTip(ws), unfinishedMerge(ws)]);
   if (unfinished) return unfinished;
+  const { base, tree } = await baseAndSnapshot(ws, tip);
   const ready = (from: string, to: string): Plan =>
     from === to
       ? { state: 'empty' }
       : { state: 'ready', change: { repo: ws.repo, target: ws.target, from, to, snapshot: tree } };
 
-  const base = await baseOf(ws, tip);
   if (base.tree === tree || (await applyExactly(ws, { from: base.tree, to: tree }, tip))) return ready(base.tree, tree);
   const tipTree = await treeOf(ws, tip);
   const merged = await mergeTrees(ws, base.tree, tipTree, tree);
@@ -53,13 +57,19 @@ async function unfinishedMerge(ws: Workspace): Promise<Plan | null> {
 
 const inPaths = (paths: string[]) => (paths.length ? ` in ${listPaths(paths)}` : '');
 
-export const listPaths = (paths: string[]): string =>
-  paths.slice(0, 10).join(', ') + (paths.length > 10 ? ` and ${paths.length - 10} more` : '');
-
 /** All that the agent has changed and not landed, whether or not it would merge. */
-export async function liveRange(ws: Workspace): Promise<{ from: string; to: string }> {
-  const [to, tip] = await Promise.all([snapshot(ws), targetTip(ws).catch(() => startOf(ws))]);
-  return { from: (await baseOf(ws, tip)).tree, to };
+export function liveRange(ws: Workspace): Promise<{ from: string; to: string }> {
+  const work = async () => {
+    const { base, tree } = await baseAndSnapshot(ws, await targetTip(ws).catch(() => startOf(ws)));
+    return { from: base.tree, to: tree };
+  };
+  return explained(ws, work());
+}
+
+async function baseAndSnapshot(ws: Workspace, tip: string) {
+  const base = await baseOf(ws, tip);
+  await followAttributes(ws, base.tree);
+  return { base, tree: await snapshot(ws) };
 }
 
 /** A rename counts as both of its paths. */

@@ -79,7 +79,7 @@ function countChanges(patchText: string) {
     const ids = /\nindex (\w+)\.\.(\w+)/.exec(header)?.slice(1);
     if (!ids) continue;
     const counts = { added: 0, removed: 0, binary: header.includes('\nBinary files '), hidden: false };
-    for (const line of hunks.join('\n').split('\n')) {
+    for (const line of hunks.flatMap((hunk) => hunk.split('\n').slice(1))) {
       if (line[0] === '+') {
         counts.added++;
         counts.hidden ||= hidesCharacters(line.slice(1));

@@ -43,3 +43,7 @@ export async function removeFolder(dir: string): Promise<void> {
 export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
+
+/** For a message, which stays short however many there are. */
+export const listPaths = (paths: string[]): string =>
+  paths.slice(0, 10).join(', ') + (paths.length > 10 ? ` and ${paths.length - 10} more` : '');

@@ -78,6 +78,8 @@ export async function writeGitDirs(ws: Workspace, origin: Origin, commit: string
         'user.name': 'Belay',
         'user.email': 'belay@belay.invalid',
         'gc.auto': '0',
+        // Belay reads and writes its refs here as plain files.
+        'gc.packRefs': 'false',
         'core.untrackedCache': 'true',
         'core.safecrlf': 'false',
         'core.quotePath': 'false',

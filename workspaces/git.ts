@@ -19,20 +19,25 @@ const limits = { minutes: 5, outputBytes: 256 * 1024 * 1024 };
 const locating =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|CONFIG|CONFIG_PARAMETERS|\w+_PATHSPECS)$/;
 
-function environmentWithout(dropped: RegExp): NodeJS.ProcessEnv {
+function environmentWithout(dropped: RegExp, settings: string[] = []): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !dropped.test(name))),
     // A relative entry would find programs in the agent's worktree.
     PATH: (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
     GIT_TERMINAL_PROMPT: '0',
     GIT_NO_REPLACE_OBJECTS: '1',
-    GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'core.filesRefLockTimeout=1000'",
+    GIT_CONFIG_PARAMETERS: ['core.hooksPath=/dev/null', 'core.fsmonitor=false', ...settings]
+      .map((each) => `'${each}'`)
+      .join(' '),
     LANGUAGE: 'en',
   };
 }
 
-/** The user's identity, signing and credentials, without their hooks. */
-export const userEnvironment = (): NodeJS.ProcessEnv => ({ ...environmentWithout(locating), GIT_OPTIONAL_LOCKS: '0' });
+/** The user's identity, signing and credentials, without their hooks. What Belay saves there survives a power cut. */
+export const userEnvironment = (): NodeJS.ProcessEnv => ({
+  ...environmentWithout(locating, ['core.fsync=committed,reference', 'core.filesRefLockTimeout=1000']),
+  GIT_OPTIONAL_LOCKS: '0',
+});
 
 /** None of the user's config, which may name programs that would run on the agent's files. */
 const sterileEnvironment = (): NodeJS.ProcessEnv => ({
@@ -113,8 +118,11 @@ export const splitLines = (output: string): string[] => output.split('\n').filte
 export const isObjectId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
 
 /** The object that a name stands for, or null. */
-export const resolveName = async (git: Git, name: string): Promise<string | null> =>
-  (await git(['rev-parse', '--quiet', '--verify', '--end-of-options', name], { accept: [1] })) || null;
+export async function resolveName(git: Git, name: string): Promise<string | null> {
+  // A range or a negation also passes --verify.
+  const id = await git(['rev-parse', '--quiet', '--verify', '--end-of-options', name], { accept: [1] });
+  return isObjectId(id) ? id : null;
+}
 
 export const isAncestor = async (git: Git, older: string, newer: string): Promise<boolean> =>
   older === newer || (await git(['merge-base', older, newer], { accept: [1] })) === older;
@@ -123,3 +131,10 @@ export const isAncestor = async (git: Git, older: string, newer: string): Promis
 export const onDisk = (dir: string, path: string): Buffer =>
   Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, 'latin1')]);
 export const readable = (path: string): string => Buffer.from(path, 'latin1').toString();
+
+/** `add` takes each `latin1` path as it is on disk, even if it has just gone. */
+export async function updateIndex(git: Git, verb: 'add' | 'remove', paths: string[]): Promise<void> {
+  const flags = verb === 'add' ? ['--add', '--remove', '--replace'] : ['--force-remove'];
+  if (paths.length)
+    await git(['update-index', '-z', ...flags, '--stdin'], { input: joinNul(paths), encoding: 'latin1' });
+}

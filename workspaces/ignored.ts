@@ -1,13 +1,8 @@
 import { join } from 'node:path';
 import { parentsOf, statOf, textOf } from './files.ts';
-import { joinNul, onDisk, splitNul, trustedGit, worktreeGit } from './git.ts';
+import { onDisk, splitNul, trustedGit, updateIndex, worktreeGit } from './git.ts';
 import { listAgentIndex } from './private-repository.ts';
 import type { Workspace } from './workspace.ts';
-
-export interface Ignored {
-  /** Ignored paths that the agent tracks and the snapshot lacks. `git status` would not report their return. */
-  absent: Set<string>;
-}
 
 /** The tree that undo last put back. It leaves the agent's index alone, so that may not list the tree's files. */
 export const restoredRef = (ws: Workspace): string => join(ws.trusted, 'refs', 'restored');
@@ -17,9 +12,9 @@ const latin1 = { encoding: 'latin1' } as const;
 
 /**
  * An ignored file belongs in the snapshot exactly when the agent tracks it. This adds what it has force-added, and
- * drops what an earlier snapshot caught before it was ignored.
+ * drops what an earlier snapshot caught before it was ignored. Gives those that it tracks and that are not on disk.
  */
-export async function reconcileIgnored(ws: Workspace): Promise<Ignored> {
+export async function reconcileIgnored(ws: Workspace): Promise<string[]> {
   const git = worktreeGit(ws);
   const [tracked, held] = await Promise.all([
     listAgentIndex(ws, trackedAndIgnored),
@@ -33,21 +28,17 @@ export async function reconcileIgnored(ws: Workspace): Promise<Ignored> {
     dropped = dropped.difference(new Set(splitNul(listing)));
   }
   const absent = wanted.difference(held);
-  const found = await reappeared(ws, { absent });
-  for (const [flags, paths] of [
-    [['--force-remove'], [...dropped]],
-    [['--add', '--remove', '--replace'], found],
-  ] as const) {
-    if (paths.length) await git(['update-index', '-z', ...flags, '--stdin'], { ...latin1, input: joinNul([...paths]) });
-  }
-  return { absent: absent.difference(new Set(found)) };
+  const found = await reappeared(ws, [...absent]);
+  await updateIndex(git, 'remove', [...dropped]);
+  await updateIndex(git, 'add', found);
+  return [...absent.difference(new Set(found))];
 }
 
 /** The absent paths that are files again. */
-export async function reappeared(ws: Workspace, ignored?: Ignored): Promise<string[]> {
+export async function reappeared(ws: Workspace, absent: string[]): Promise<string[]> {
   const stat = (path: string) => statOf(onDisk(ws.worktree, path));
   const found = await Promise.all(
-    [...(ignored?.absent ?? [])].map(async (path) => {
+    absent.map(async (path) => {
       const stats = await stat(path);
       if (!stats?.isFile() && !stats?.isSymbolicLink()) return [];
       const parents = await Promise.all(parentsOf(path).map(stat));

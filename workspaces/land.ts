@@ -5,7 +5,7 @@ import { replaceFile } from './files.ts';
 import { run, userEnvironment } from './git.ts';
 import { explained, repositoryProblem } from './health.ts';
 import { inTurn } from './in-turn.ts';
-import { type Journal, journalOf, settleJournal } from './landing-journal.ts';
+import { finishLanding, type Journal, journalOf, settleJournal } from './landing-journal.ts';
 import { commonDirOf, targetTip } from './repository.ts';
 import { snapshot } from './snapshot.ts';
 import { findByTrailer } from './trailers.ts';
@@ -75,12 +75,14 @@ export function land(ws: Workspace, change: Change, message: string): Promise<st
       try {
         await run('/bin/sh', args, checkout?.path ?? ws.repo, { env: userEnvironment() });
       } catch (error) {
-        if (await settleJournal(ws)) return commit;
+        if (await finishLanding(ws, journal)) return commit;
         if (attempt < 3) continue;
         throw new Error(`Can't land on ${ws.target}, which is as it was: ${(error as Error).message}`);
       }
-      await recordLanding(ws, journal);
-      await rm(journalOf(ws));
+      // It has landed, whatever follows. If this fails the journal stays, and is settled before the next diff.
+      await recordLanding(ws, journal)
+        .then(() => rm(journalOf(ws)))
+        .catch(() => {});
       return commit;
     }
   });

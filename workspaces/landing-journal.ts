@@ -22,15 +22,20 @@ export const journalOf = (ws: Workspace): string => join(ws.trusted, 'landing.js
 /** Git's locks do not name their owner. One taken this soon after the journal was written is the landing's. */
 const lockWindowMs = 10_000;
 
-/** Clears up after a landing that was cut short, and finishes it if the branch had moved. Says whether it had. */
-export async function settleJournal(ws: Workspace): Promise<boolean> {
+/** Clears up after a landing that a crash cut short. */
+export async function settleJournal(ws: Workspace): Promise<void> {
   const written = await statOf(journalOf(ws));
-  if (!written) return false;
+  if (!written) return;
   const journal: Journal = JSON.parse(await textOf(journalOf(ws)));
   for (const lock of locksOf(ws, await commonDirOf(ws.repo), journal.checkout)) {
     const age = ((await statOf(lock))?.mtimeMs ?? 0) - written.mtimeMs;
     if (age >= 0 && age < lockWindowMs && (await outlasts(lock))) await rm(lock, { force: true });
   }
+  await finishLanding(ws, journal);
+}
+
+/** Finishes a landing that was cut short, if the branch had moved. Says whether it had. */
+export async function finishLanding(ws: Workspace, journal: Journal): Promise<boolean> {
   const git = userGit(ws.repo);
   const exists = await resolveName(git, `${journal.commit}^{commit}`);
   const landed = exists !== null && (await isAncestor(git, journal.commit, await targetTip(ws)));

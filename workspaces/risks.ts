@@ -1,4 +1,5 @@
 import type { DiffFile, FileRisk } from '../protocol/diff.ts';
+import { hiddenIn } from '../protocol/hidden-characters.ts';
 
 const byPath: [FileRisk, RegExp][] = [
   [
@@ -19,15 +20,15 @@ const byPath: [FileRisk, RegExp][] = [
 
 /** Joiners and selectors inside an emoji, a byte-order mark at the start, and the CR of a CRLF are ordinary. */
 const ordinary = /(?<=\p{Emoji})\uFE0F|(?<=\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)\u200D|^\uFEFF|\r$/gu;
-const hidden = /(?![\t\f])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/u;
 
 /** Whether a line holds control, bidirectional or invisible characters. */
-export const hidesCharacters = (line: string): boolean => hidden.test(line) && hidden.test(line.replace(ordinary, ''));
+export const hidesCharacters = (line: string): boolean =>
+  /[^\t -~]/.test(line) && hiddenIn(line.replace(ordinary, '')).length > 0;
 
 export function risksOf(file: DiffFile, hiddenInContent: boolean): FileRisk[] {
   const paths = [file.path, file.oldPath ?? file.path];
   const risks = byPath.filter(([, pattern]) => paths.some((path) => pattern.test(path))).map(([risk]) => risk);
   if (file.oldMode === '160000' || file.newMode === '160000') risks.push('nested-repository');
-  if (hiddenInContent || hidden.test(file.path) || file.path.includes('\uFFFD')) risks.push('hidden-characters');
+  if (hiddenInContent || hiddenIn(file.path).length || /[\n\uFFFD]/.test(file.path)) risks.push('hidden-characters');
   return risks;
 }

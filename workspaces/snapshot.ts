@@ -1,16 +1,26 @@
 import { rm } from 'node:fs/promises';
-import { type Git, joinNul, snapshotIndex, splitNul, worktreeGit } from './git.ts';
+import { type Git, snapshotIndex, splitNul, updateIndex, worktreeGit } from './git.ts';
 import { explained } from './health.ts';
-import { type Ignored, reappeared, reconcileIgnored } from './ignored.ts';
+import { reappeared, reconcileIgnored } from './ignored.ts';
 import { inTurn } from './in-turn.ts';
+import { dissolvedLinks, linkOrOpen, listLinks } from './nested.ts';
 import { indexStamp } from './private-repository.ts';
 import type { Workspace } from './workspace.ts';
 
+interface Found {
+  tree: string;
+  /** Of the agent's index. */
+  stamp: string;
+  /** Ignored paths that the agent tracks and the snapshot lacks. `git status` would not report their return. */
+  absent: string[];
+  links: string[];
+}
+
 /** What the last snapshot of each workspace found, so that an unchanged worktree costs one `git status`. */
-const last = new Map<string, { tree: string; stamp: string; ignored: Ignored }>();
+const last = new Map<string, Found>();
 
 const attempts = 3;
-const latin1 = { encoding: 'latin1' } as const;
+const deepestNesting = 20;
 
 /** The tree of the worktree as it is now: committed, uncommitted and new files. */
 export const snapshot = (ws: Workspace): Promise<string> => inTurn(ws.trusted, () => takeSnapshot(ws));
@@ -29,47 +39,51 @@ async function takeSnapshot(ws: Workspace, attempt = 1): Promise<string> {
   const before = last.get(ws.trusted);
   last.delete(ws.trusted);
   if (!before) await clearLock(ws);
-  const git = worktreeGit(ws);
-  const work = async () => {
-    const stamp = await indexStamp(ws);
-    const { removed, written } = await stageChanges(git, await reappeared(ws, before?.ignored));
-    const settled =
-      before?.stamp === stamp &&
-      removed.length === 0 &&
-      !written.some((path) => path.endsWith('.gitignore') || before.ignored.absent.has(path));
-    const ignored = settled ? before.ignored : await reconcileIgnored(ws);
-    const tree = settled && written.length === 0 ? before.tree : await git(['write-tree']);
-    last.set(ws.trusted, { tree, stamp, ignored });
-    return tree;
-  };
+  const work = look(ws, before).then((found) => {
+    last.set(ws.trusted, found);
+    return found.tree;
+  });
   // A file that changes while git reads it fails one attempt.
-  return attempt < attempts ? work().catch(() => takeSnapshot(ws, attempt + 1)) : explained(ws, work());
+  return attempt < attempts ? work.catch(() => takeSnapshot(ws, attempt + 1)) : explained(ws, work);
+}
+
+async function look(ws: Workspace, before?: Found): Promise<Found> {
+  const git = worktreeGit(ws);
+  const stamp = await indexStamp(ws);
+  const links = before?.links ?? (await listLinks(ws));
+  const [dissolved, returned] = await Promise.all([dissolvedLinks(ws, links), reappeared(ws, before?.absent ?? [])]);
+  await updateIndex(git, 'remove', dissolved);
+  const { written, removed, linked } = await stageChanges(git);
+
+  const onlyEdits = removed.length + dissolved.length + returned.length + linked.length === 0;
+  if (before?.stamp === stamp && onlyEdits && !written.some((path) => path.endsWith('.gitignore'))) {
+    return written.length ? { ...before, tree: await git(['write-tree']) } : before;
+  }
+  const absent = await reconcileIgnored(ws);
+  const tree = await git(['write-tree']);
+  return { tree, stamp, absent, links: [...new Set([...links, ...linked]).difference(new Set(dissolved))] };
 }
 
 /** Not `git add`, which runs `git status` inside each nested repository, under that repository's own config. */
-async function stageChanges(git: Git, also: string[]): Promise<{ removed: string[]; written: string[] }> {
+async function stageChanges(git: Git, depth = 0): Promise<Record<'written' | 'removed' | 'linked', string[]>> {
+  if (depth > deepestNesting)
+    throw new Error(`The worktree nests repositories over ${deepestNesting} deep. Remove some.`);
   const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty'];
-  const entries = splitNul(await git(status, latin1)).filter((entry) => entry[1] !== ' ');
+  const entries = splitNul(await git(status, { encoding: 'latin1' })).filter((entry) => entry[1] !== ' ');
   const pathsOf = (wanted: (entry: string) => boolean) => entries.filter(wanted).map((entry) => entry.slice(3));
   const removed = pathsOf((entry) => entry[1] === 'D');
-  const written = [...also, ...pathsOf((entry) => entry[1] !== 'D' && !entry.endsWith('/'))];
+  const written = pathsOf((entry) => entry[1] !== 'D' && !entry.endsWith('/'));
   const nested = pathsOf((entry) => entry.endsWith('/')).map((path) => path.slice(0, -1));
-  const update = async (flags: string[], lines: string[]) => {
-    if (lines.length) await git(['update-index', '-z', ...flags], { ...latin1, input: joinNul(lines) });
-  };
-  const add = ['--add', '--remove', '--replace', '--stdin'];
-  await update(['--force-remove', '--stdin'], removed);
-  await update(add, written);
+  await updateIndex(git, 'remove', removed);
+  await updateIndex(git, 'add', written);
 
+  const linked = pathsOf((entry) => entry[1] === 'T');
   let opened = false;
   for (const path of nested) {
-    await update(add, [path]).catch(async () => {
-      // A repository with no commit cannot be linked. Any entry below it makes git treat it as a plain folder.
-      const blob = await git(['hash-object', '-w', '--stdin']);
-      await update(['--index-info'], [`100644 ${blob}\t${path}/.belay-placeholder`]);
-      opened = true;
-    });
+    if (await linkOrOpen(git, path)) linked.push(path);
+    else opened = true;
   }
-  const inside = opened ? await stageChanges(git, []) : { removed: [], written: [] };
-  return { removed: [...removed, ...inside.removed], written: [...written, ...nested, ...inside.written] };
+  if (!opened) return { written, removed, linked };
+  const inside = await stageChanges(git, depth + 1);
+  return { written, removed: [...removed, ...inside.removed], linked: [...linked, ...inside.linked] };
 }

@@ -1,8 +1,7 @@
 import { cp, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listPaths } from './change.ts';
-import { entriesOf, parentsOf, statOf, textOf, withScratch } from './files.ts';
+import { entriesOf, listPaths, parentsOf, statOf, textOf, withScratch } from './files.ts';
 import { onDisk, readable, splitNul, trustedGit, userGit } from './git.ts';
 import { commonDirOf } from './repository.ts';
 import { type Edit, editsBetween, missingMode } from './trees.ts';
@@ -119,15 +118,14 @@ async function inTheWay(dir: string, edits: Edit[]): Promise<string[]> {
     if (!stats?.isDirectory() || !descend) return;
     for (const name of await readdir(onDisk(dir, path), 'latin1')) await visit(`${path}/${name}`, true);
   };
-  const added = edits.filter(
-    ({ oldMode, newMode }) =>
-      oldMode === missingMode || (oldMode === '160000' && newMode !== oldMode && newMode !== missingMode),
+  const isFile = (mode: string) => mode !== missingMode && mode !== '160000';
+  const replaced = new Set(edits.flatMap(({ path, oldMode }) => (deleted.has(path) && isFile(oldMode) ? [path] : [])));
+  // Below a symlink that is itself going, a path would be looked up in the wrong place.
+  const arriving = edits.filter(
+    ({ path, oldMode }) =>
+      !isFile(oldMode) && !deleted.has(path) && !parentsOf(path).some((each) => replaced.has(each)),
   );
-  const arriving = added.filter(({ path }) => !parentsOf(path).some((parent) => deleted.has(parent)));
   for (const parent of new Set(arriving.flatMap(({ path }) => parentsOf(path)))) await visit(parent, false);
-  for (const { path, newMode } of arriving) await visit(path, newMode !== '160000');
-  // A submodule that becomes a plain folder still holds its files.
-  const emptied = edits.filter(({ oldMode, newMode }) => oldMode === '160000' && newMode === missingMode);
-  for (const { path } of added) if (emptied.some((each) => path.startsWith(`${each.path}/`))) await visit(path, true);
+  for (const { path, newMode } of arriving) await visit(path, isFile(newMode));
   return found;
 }
