@@ -4,7 +4,7 @@ import type { Witness } from './check.ts';
 
 export async function witnessesIn(repo: string): Promise<(Witness & { agent: string | null })[]> {
   const trailers = await receiptTrailers(repo);
-  return trailers.map(({ commit, ...trailer }) => ({ ...trailer, name: `commit ${commit.slice(0, 12)} in ${repo}` }));
+  return trailers.map(({ commit, ...trailer }) => ({ agent: null, ...trailer, name: `commit ${commit.slice(0, 12)} in ${repo}` }));
 }
 
 /**
