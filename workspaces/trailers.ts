@@ -4,6 +4,8 @@ export interface ReceiptTrailer {
   commit: string;
   seq: number;
   hash: string;
+  /** The maker's id, which tells this Belay's commits from a colleague's. */
+  agent: string | null;
 }
 
 async function commitsSaying(repo: string, text: string, revisions: string[]) {
@@ -20,7 +22,9 @@ export async function receiptTrailers(repo: string): Promise<ReceiptTrailer[]> {
   return commits.flatMap(({ commit, lines }) => {
     const last = lines.findLast((line) => line.startsWith('Belay-Receipt: ')) ?? '';
     const [, seq, hash] = /^Belay-Receipt: (\d+):([0-9a-f]{64})\s*$/.exec(last) ?? [];
-    return hash ? [{ commit, seq: Number(seq), hash }] : [];
+    const maker = lines.findLast((line) => line.startsWith('Belay-Maker: ')) ?? '';
+    const agent = /\(agent:(\w+)\)\s*$/.exec(maker)?.[1] ?? null;
+    return hash ? [{ commit, seq: Number(seq), hash, agent }] : [];
   });
 }
 

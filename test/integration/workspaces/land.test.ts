@@ -20,13 +20,13 @@ test('committed, uncommitted and new files land as one commit, byte for byte the
   agent.write({ 'b.txt': lines({ 2: 'uncommitted' }), 'new/c.txt': 'new\n' });
   const change = await agent.change();
   expect(await checkLanding(agent.ws, change)).toBeNull();
-  const commit = await land(agent.ws, change, `# Fix\n\n${trailer()}`);
+  const commit = await land(agent.ws, change, `# Fix\n\nBelay-Maker: fix (agent:id1)\n${trailer()}`);
   expect(user.sh('git log --format=%s')).toBe('# Fix\nwork');
   expect(`${user.sh('git diff --full-index main^ main')}\n`).toBe(await patch(agent.ws, change.from, change.to));
   expect(user.sh('git status --porcelain; git fsck --no-dangling')).toBe('');
   expect(user.read('new/c.txt')).toBe('new\n');
   expect(await planChange(agent.ws)).toEqual({ state: 'empty' });
-  expect(await receiptTrailers(user.dir)).toEqual([{ commit, seq: 7, hash: 'ab'.repeat(32) }]);
+  expect(await receiptTrailers(user.dir)).toEqual([{ commit, seq: 7, hash: 'ab'.repeat(32), agent: 'id1' }]);
 });
 
 test('an edit after review voids the approval', async () => {
