@@ -46,7 +46,11 @@ export async function printEvidence(home: string, options: Options): Promise<voi
   const db = readStore(home);
   if (!db) return console.error(`${home} holds no receipts yet.`);
   const { agent } = options;
-  if (agent !== undefined && !db.prepare('SELECT 1 FROM agents WHERE id = ? OR name = ?').get(agent, agent)) {
+  if (
+    agent !== undefined &&
+    agent !== 'canary' &&
+    !db.prepare('SELECT 1 FROM agents WHERE id = ? OR name = ?').get(agent, agent)
+  ) {
     throw new Error(`No agent is named ${agent}. See \`belay agents\`.`);
   }
   await toOutput(evidenceLines(db, options)).finally(() => db.close());

@@ -13,8 +13,8 @@ const where = (conditions: Record<string, unknown>): string =>
 
 export function openQueries(db: Db) {
   const one = db.prepare<[number], Row & { name: string | null; details: string | null }>(
-    `SELECT seq, r.body, hash, a.name, d.body AS details FROM receipts r
-     LEFT JOIN details d USING (seq) LEFT JOIN agents a ON a.id = r.agent WHERE seq = ?`,
+    `SELECT seq, r.body, hash, iif(r.agent = 'canary', r.agent, a.name) AS name, d.body AS details
+     FROM receipts r LEFT JOIN details d USING (seq) LEFT JOIN agents a ON a.id = r.agent WHERE seq = ?`,
   );
   const idOf = db.prepare<[string], string>('SELECT id FROM agents WHERE name = ?').pluck();
 

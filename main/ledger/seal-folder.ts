@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 
-type Name = 'key.pem' | 'seal.json' | 'break.json' | 'head';
+type Name = 'key.pem' | 'seal.json' | 'break.json' | 'head' | 'set-aside';
 
 /** What vouches for the chain lives outside the database. */
 export const sealFolder = (home: string): string => join(home, 'seal');

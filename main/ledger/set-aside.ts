@@ -4,7 +4,7 @@ import type { Details, ReceiptFields } from '../../protocol/receipts.ts';
 import { type Db, databaseFile } from '../store/open.ts';
 import type { Break } from './check.ts';
 import type { Head } from './rows.ts';
-import { sealFolder } from './seal-folder.ts';
+import { sealFolder, writeSealFile } from './seal-folder.ts';
 
 /** The copy is a data folder of its own, so `belay evidence`, `export` and `verify` can read it. */
 export async function copyAside(db: Db, home: string): Promise<string> {
@@ -14,6 +14,7 @@ export async function copyAside(db: Db, home: string): Promise<string> {
   try {
     await db.backup(databaseFile(path));
     await cp(sealFolder(home), sealFolder(path), { recursive: true });
+    writeSealFile(path, 'set-aside', '');
     return path;
   } catch (error) {
     await rm(path, { recursive: true, force: true });

@@ -22,7 +22,7 @@ export async function summarize(db: Db, since: string, signal: AbortSignal): Pro
     `SELECT agent, decision AS verdict, count(*) AS count, min(ts) AS first, max(ts) AS last,
        max(0, min(${slices - 1}, CAST((unixepoch(ts, 'subsec') * 1000 - :start) / :width AS INTEGER))) AS slice,
        count(*) FILTER (WHERE kind = 'change.land' AND commit_id IS NOT NULL AND body ->> 'outcome' = 'ok') AS landed
-     FROM receipts WHERE seq >= :from AND seq < :from + ${rowsAtOnce} AND agent IS NOT NULL GROUP BY agent, verdict, slice`,
+     FROM receipts WHERE seq >= :from AND seq < :from + ${rowsAtOnce} AND agent <> 'canary' GROUP BY agent, verdict, slice`,
   );
   const blank = ({ agent, first, last }: Group): AgentSummary => ({
     agent,

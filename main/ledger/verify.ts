@@ -54,7 +54,8 @@ async function readFolder(home: string, db: Db | null) {
   return {
     db,
     head,
-    ...(await ownWitnesses(db)),
+    // The repositories of a chain that was set aside go on to name its successor.
+    ...(await ownWitnesses(readSealFile(home, 'set-aside') === null ? db : null)),
     seals: seal ? [sealWitness(seal)] : [],
     noted: key && notedHead(home, key),
     sealed: seal?.length ?? 0,

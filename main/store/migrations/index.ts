@@ -2,6 +2,7 @@ import agents from './001-initial/agents.ts';
 import limits from './001-initial/limits.ts';
 import queue from './001-initial/queue.ts';
 import receipts from './001-initial/receipts.ts';
+import review from './001-initial/review.ts';
 
 /** Entry N takes a database from version N to N + 1. Once released, an entry never changes. */
-export const migrations: string[] = [[agents, limits, queue, receipts].join('\n')];
+export const migrations: string[] = [[agents, limits, queue, receipts, review].join('\n')];

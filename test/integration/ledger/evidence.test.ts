@@ -88,6 +88,8 @@ test('the summary tells what each agent did since a time, and when', async () =>
   at(hour(1));
   fill(1100);
   ledger.append({ ...allowed, decision: 'deny' });
+  const canary = ledger.append({ ...allowed, identity: 'agent:canary' });
+  expect(ledger.get(canary.seq).agentName).toBe('canary');
   at(hour(40));
   const landed = { kind: 'change.land', commit: 'a'.repeat(40), outcome: 'ok' };
   ledger.append({ ...allowed, ...landed, identity: 'system', agent: 'a1' });
