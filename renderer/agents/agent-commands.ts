@@ -1,13 +1,13 @@
 import {
   Archive,
   ArchiveRestore,
+  CircleStop,
   Code,
   GitPullRequestArrow,
   Info,
   Play,
   ScrollText,
   ShieldCheck,
-  Square,
   Undo2,
 } from 'lucide-react';
 import { type Agent, isRunning } from '../../protocol/agents.ts';
@@ -46,7 +46,7 @@ export function agentCommands(agent: Agent) {
     },
     stop: {
       title: 'Stop',
-      icon: Square,
+      icon: CircleStop,
       disabled: !running,
       run: () => call('agents.stop', input).catch(toastFailure),
     },

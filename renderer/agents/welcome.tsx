@@ -17,7 +17,11 @@ const promises = [
     title: 'Gated',
     text: 'Anything irreversible waits in the queue. What lands is exactly the diff you read.',
   },
-  { icon: ScrollText, title: 'On record', text: 'Every action leaves a receipt in a chain that shows any tampering.' },
+  {
+    icon: ScrollText,
+    title: 'On record',
+    text: 'Every action leaves a receipt in a sealed chain that you can verify.',
+  },
 ];
 
 export async function startDemo(): Promise<void> {

@@ -23,6 +23,7 @@ export function openScreen(host: HTMLElement, { label, small }: { label: string;
   const xterm = new Terminal({
     fontFamily: `${font}, monospace`,
     fontSize: small ? 11 : 12.5,
+    fontWeightBold: 600,
     lineHeight: 1.1,
     scrollback: small ? 1000 : 10_000,
     minimumContrastRatio: 4.5,
