@@ -25,7 +25,7 @@ const ask = askAt(process.env.BELAY_SOCKET ?? '');
 const screen = openScreen(process.stdout);
 const typed = new EventEmitter();
 const messages = on(typed, 'message');
-let turn = new AbortController();
+let turn: AbortController | null = null;
 let ending = false;
 
 function quit(code: number) {
@@ -41,6 +41,7 @@ async function takeTurn(parts: Parts, text: string | null) {
   screen.footer({ working: true });
   if (text) await hear(parts, text);
   await work(parts, turn.signal);
+  turn = null;
   screen.footer({ working: false });
 }
 
@@ -73,8 +74,11 @@ async function main() {
 if (process.stdin.isTTY) process.stdin.setRawMode(true);
 readKeys(process.stdin, {
   draft: (draft) => screen.footer({ draft }),
-  message: (text) => typed.emit('message', text),
-  interrupt: () => turn.abort(),
+  message(text) {
+    if (turn) screen.notice('Your message waits until this turn ends. Esc ends it now.');
+    typed.emit('message', text);
+  },
+  interrupt: () => turn?.abort(),
   quit: () => quit(0),
 });
 for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT']) process.on(signal, () => quit(0));

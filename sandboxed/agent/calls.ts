@@ -58,7 +58,7 @@ async function resultOf(call: Call, parts: Parts, signal: AbortSignal): Promise<
   if (refused(before) || (run && !before.proceed)) return failure(withReceipt(before, before.reason));
   if (!run) {
     const text = before.result === undefined ? '' : shorten(JSON.stringify(before.result));
-    return { ok: true, text: withReceipt(before, before.reason, text) };
+    return { ok: true, text: withReceipt(before, before.verdict !== 'allow' && before.reason, text) };
   }
 
   if (!tool.reads) log.append({ type: 'began', call: call.index });

@@ -4,9 +4,6 @@ import { ModelError, type Parts, paragraphs, refused } from './parts.ts';
 import { persist } from './retry.ts';
 import { isNearlyFull, summarise } from './summary.ts';
 
-/** More than a stop gate allows, so that only a Belay which denies everything gets this far. */
-const mostRefusedEnds = 20;
-
 /** Puts a message from the person before the model, if Belay lets it through. */
 export async function hear({ ask, log, view }: Parts, text: string): Promise<void> {
   const reply = await ask({ kind: 'prompt', args: { text } });
@@ -22,12 +19,12 @@ export async function work(parts: Parts, signal: AbortSignal): Promise<void> {
   const { state } = log;
   while (state.next !== 'idle') {
     if (state.next === 'tools') await runCalls(parts, signal);
-    else if (state.next === 'finish') await finish(parts);
+    else if (state.next === 'finish') await finish(parts, { message: state.said });
     else {
       const why = spentLimit(parts) ?? (await think(parts, signal).catch((error) => whyStopped(error, signal)));
       if (!why) continue;
       view.notice(`Stopped: ${why} Send a message to go on.`);
-      await stop(parts, `Stopped: ${why}`);
+      await finish(parts, { message: `Stopped: ${why}`, forced: true });
     }
   }
 }
@@ -55,19 +52,12 @@ async function think(parts: Parts, signal: AbortSignal): Promise<null> {
   return null;
 }
 
-async function finish({ ask, log, view }: Parts): Promise<void> {
-  const reply = await ask({ kind: 'turn.end', args: { message: log.state.said } });
-  if (reply.verdict !== 'deny') return log.append({ type: 'end' });
-  view.notice(reply.reason);
-  log.append({ type: 'sent-back', text: reply.reason });
-}
-
-/** A stop gate cannot send back an agent that has no way to go on, so its attempts are used up here. */
-async function stop({ ask, log }: Parts, message: string): Promise<void> {
-  for (let tries = 0; tries < mostRefusedEnds; tries++) {
-    if ((await ask({ kind: 'turn.end', args: { message } })).verdict !== 'deny') break;
-  }
-  log.append({ type: 'end' });
+/** A stop gate may send the model back to work, unless the end is `forced`. */
+async function finish({ ask, log, view }: Parts, args: { message: string; forced?: true }): Promise<void> {
+  const { verdict, rule, reason } = await ask({ kind: 'turn.end', args });
+  if (verdict === 'deny') view.notice(reason);
+  const sentBack = verdict === 'deny' && rule === 'gate.stop' && !args.forced;
+  log.append(sentBack ? { type: 'sent-back', text: reason } : { type: 'end' });
 }
 
 function spentLimit({ limits, log }: Parts): string | null {

@@ -53,6 +53,8 @@ test.each([
   [`${example}limits:\n  step: 9`, /line 8: .*Use steps/],
   [`${example}tools: *all`, /line 7: .*needs quotes/],
   [`${example}---\nname: b`, /line 7: A file defines one agent/],
+  [['```yaml', example, '```'].join('\n'), /line 1: Remove the ```/],
+  [example.replace('name: ', 'name:\u00a0'), /line 1: Replace the no-break space/],
   ['', /line 1: An agent needs/],
 ])('a bad file names its line and cause (%#)', async (text, cause) => {
   await expect(read(text)).rejects.toThrow(cause);

@@ -102,8 +102,9 @@ test('a denied prompt never reaches the model', async () => {
   expect(it.questions).toEqual([]);
 });
 
-test('a denied end of turn sends the model back to work with the reason', async () => {
-  const replies = ({ args }) => args.message === 'All good.' && { verdict: 'deny', reason: 'Tests fail.' };
+test('a stop gate sends the model back to work with the reason', async () => {
+  const replies = ({ args }) =>
+    args.message === 'All good.' && { verdict: 'deny', rule: 'gate.stop', reason: 'Tests fail.' };
   const it = rig(inOrder(say('All good.')), { replies });
   await it.start();
   expect([it.questions[1].messages.at(-1).content, it.lastWord()]).toEqual(['Tests fail.', 'Done.']);

@@ -24,11 +24,17 @@ export interface Definition extends AgentFile {
 
 export async function readAgentFile(file: string): Promise<Definition> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readText(file), { lineCounter, prettyErrors: false, logLevel: 'error' });
+  const text = await readText(file);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number, cause: string) =>
     new Error(showHidden(`${file}, line ${lineCounter.linePos(offset).line}: ${cause.replace(/\.?$/, '.')}`));
   const problem = (path: Path, cause: string) => at(offsetOf(document, path), cause);
 
+  // What a copy from a web page leaves behind, and YAML reports as something else.
+  const pasted = /^(```)|^ *(?:\w+:)?\u00a0/m.exec(text);
+  if (pasted && document.errors.length > 0) {
+    throw at(pasted.index, pasted[1] ? 'Remove the ``` lines' : 'Replace the no-break space with a plain one');
+  }
   const [broken] = document.errors;
   if (broken?.code === 'MULTIPLE_DOCS') throw at(broken.pos[0], 'A file defines one agent. Remove the second ---');
   if (broken) throw at(broken.pos[0], broken.message);
