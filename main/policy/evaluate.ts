@@ -1,19 +1,114 @@
-import type { Intent } from '../../protocol/actions.ts';
-import type { Decision } from '../../protocol/verdict.ts';
+import type { Intent, Kind } from '../../protocol/actions.ts';
+import { type Decision, strictest, type Taint } from '../../protocol/verdict.ts';
+import type { Effect } from './effect.ts';
+import { effectsOf } from './effects-of.ts';
 import type { Facts } from './facts.ts';
-import type { Policy } from './policies.ts';
+import { isOutward, taintOf } from './legs.ts';
+import type { Policy, Rule } from './rule.ts';
+import { contained, harmless, unmatched } from './unmatched.ts';
 
 export type { Facts };
 
-export function evaluate(_policy: Policy, intent: Intent, facts: Facts): Decision {
-  if (/^(change\.|host\.run|memory\.write|policy\.change|budget\.extend|net\.)/.test(intent.kind)) {
-    return { verdict: 'escalate', rule: intent.kind, reason: 'This needs a yes from a checker.' };
+/** Never throws: whatever cannot be evaluated is denied. */
+export function evaluate(policy: Policy, intent: Intent, facts: Facts): Decision {
+  try {
+    return decide(policy, intent, facts);
+  } catch (error) {
+    const reason = `The policy could not evaluate this. ${error instanceof Error ? error.message : error}`;
+    return { verdict: 'deny', rule: 'policy.error', reason, advice: 'Try a simpler form of the action.' };
   }
-  if (intent.kind === 'file.write' && !intent.args.path.startsWith(`${facts.worktree}/`)) {
-    return { verdict: facts.sandboxed ? 'deny' : 'escalate', rule: 'fs.outside-workspace', reason: 'It is outside.' };
+}
+
+function decide(policy: Policy, intent: Intent, facts: Facts): Decision {
+  const effects = effectsOf(intent, facts);
+  if (effects.length === 0 && intent.kind !== 'shell') return seam(policy, intent);
+  if (policy.problem) {
+    return {
+      verdict: 'deny',
+      rule: 'policy.invalid',
+      reason: policy.problem,
+      advice: 'Tell the user, and wait for the file to be mended.',
+    };
   }
-  if (intent.kind === 'model.request' && intent.args.redactions > 0) {
-    return { verdict: 'redact', rule: 'secret.redacted', reason: 'Secrets were removed.' };
+  const judged = effects.reduce(
+    (soFar, effect) => {
+      const next = judge(policy, effect, intent.kind, facts);
+      // Among allows, a rule that has something to say goes on the receipt.
+      return soFar.rule === 'contained' || soFar.rule === 'harmless' ? strictest(next, soFar) : strictest(soFar, next);
+    },
+    facts.sandboxed ? contained : harmless,
+  );
+  if (judged.verdict === 'deny') return judged;
+
+  const gate = policy.declarations.find(
+    ({ name, matches }) => !facts.declared.includes(name) && effects.some((it) => matches(it, intent.kind, facts)),
+  );
+  if (gate) {
+    return {
+      verdict: 'deny',
+      rule: `declare.${gate.name}`,
+      reason: `A declaration comes first: ${gate.ask}`,
+      advice: `Answer with the declare tool, for the gate "${gate.name}". Then try again.`,
+    };
   }
-  return { verdict: 'allow', rule: 'contained', reason: 'The sandbox contains it.' };
+
+  const taints = [...new Set(effects.flatMap((it) => taintOf(it, intent.kind) ?? []))];
+  const has = (leg: Taint) => facts.taints.includes(leg) || (leg === 'sensitive' && taints.includes(leg));
+  const third = has('untrusted') && has('sensitive') && effects.some((it) => isOutward(it, intent, facts));
+  return {
+    ...(third ? strictest(judged, twoOfThree) : judged),
+    ...(effects.some(mayDiscard) && { checkpoint: true }),
+    ...(taints.length > 0 && { taints }),
+  };
+}
+
+const twoOfThree: Decision = {
+  verdict: 'escalate',
+  rule: 'two-of-three',
+  reason: 'This agent has read untrusted input and has had access to secrets, and this could carry them out.',
+};
+
+const mayDiscard = ({ type, place, trait }: Effect) =>
+  trait === 'discards' ||
+  trait === 'git-metadata' ||
+  (type === 'write' && place === 'git') ||
+  (type === 'delete' && place === 'worktree' && trait !== 'generated');
+
+function judge(policy: Policy, effect: Effect, kind: Kind, facts: Facts): Decision {
+  const matching = policy.rules.filter((rule) => rule.matches(effect, kind, facts));
+  const among = (test: (rule: Rule) => unknown) => matching.filter(test).map((rule) => decisionOf(rule, effect, facts));
+  const floor = among((rule) => rule.locked || rule.tightensOnly);
+  if (effect.type === 'ask') floor.push(unmatched(effect, kind, facts));
+  const own = among((rule) => rule.source !== 'default' && !rule.tightensOnly);
+  // What host.run would do is for its checker to weigh: the defaults that send an agent there must not then deny it.
+  const defaults = kind === 'host.run' ? [] : among((rule) => rule.source === 'default');
+  const [first = kind === 'host.run' ? harmless : unmatched(effect, kind, facts), ...rest] = own.length
+    ? own
+    : defaults;
+  return strictest(first, ...rest, ...(kind === 'host.run' ? floor.filter(bindsHostRun) : floor));
+}
+
+const bindsHostRun = ({ rule }: Decision) => rule !== 'belay.data-folder' && rule !== 'shell.unparsed';
+
+function decisionOf({ id, verdict, reason, advice, needsOutside }: Rule, effect: Effect, facts: Facts): Decision {
+  const subject = effect.path ?? effect.host ?? effect.tool ?? effect.command?.slice(0, 8).join(' ');
+  const shown = subject?.replace(/\0(\w+\0)?/g, '…').slice(0, 200);
+  const because = shown && verdict !== 'allow' ? `${reason} (${shown})` : reason;
+  if (needsOutside && !facts.sandboxed) return { verdict: 'escalate', rule: id, reason: because };
+  return { verdict, rule: id, reason: because, ...(advice && { advice }) };
+}
+
+function seam(policy: Policy, { kind, args }: Intent): Decision {
+  if (kind === 'model.request' && args.redactions > 0) {
+    return { verdict: 'redact', rule: 'secret.redacted', reason: 'Secrets were replaced before the model saw them.' };
+  }
+  if (kind === 'declare' && !policy.declarations.some(({ name }) => name === args.gate)) {
+    const known = policy.declarations.map(({ name }) => name).join(', ') || 'none';
+    return {
+      verdict: 'deny',
+      rule: 'declare.unknown',
+      reason: `No declaration gate has that name. The gates are: ${known}.`,
+    };
+  }
+  return { verdict: 'allow', rule: 'recorded', reason: 'It changes nothing, and is recorded.' };
 }

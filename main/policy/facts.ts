@@ -14,6 +14,10 @@ export interface Facts {
   secretFiles: string[];
   /** From the settings, the user's mirrors and this agent's grants: `host`, `*.host` or `host:port`. */
   openHosts: string[];
+  /** Those of the open hosts that are package mirrors. */
+  mirrors?: string[];
+  /** Hosts that a checker opened to the agent when it already had both legs. A client's next connection is not asked again. */
+  clearedHosts?: string[];
   /** The declaration gates that the agent has answered. */
   declared: string[];
   /** Follows symbolic links. */

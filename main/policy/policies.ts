@@ -1,23 +1,126 @@
+import { existsSync, realpathSync } from 'node:fs';
 import type { Args } from '../../protocol/actions.ts';
 import type { Area } from '../../protocol/control.ts';
+import type { PolicyView } from '../../protocol/controls.ts';
 import { digest } from '../fingerprint.ts';
+import { combine, emptyFile, essence } from './layers.ts';
+import { parsePolicy } from './policy-file.ts';
+import { acceptedFile, readAccepted, readText, repositoryFile, stampOf, userFile, writeText } from './policy-store.ts';
+import type { Policy } from './rule.ts';
+import { loadShellParser } from './shell/syntax.ts';
 
-export interface Policy {
-  hash: string;
-  gates: {
-    checks: { name: string; command: string; required: boolean; timeoutSeconds: number }[];
-    declarations: { name: string; ask: string }[];
-    stop: { attempts: number } | null;
-    requireGrounding: boolean;
-  };
-}
+export type { Policy };
+
+type Change = Args<'policy.change'>;
 
 export interface Policies {
-  for(repo: string): Policy;
-  pendingChange(repo: string): Args<'policy.change'> | null;
+  /** The policy in force now. With no repository, the defaults and the user's file. */
+  for(repo?: string): Policy;
+  files(repo?: string): PolicyView['files'];
+  /** The repository's file, where it loosens and awaits a checker. */
+  pendingChange(repo: string): Change | null;
+  userText(): string;
+  /** Whether the file is still as the change found it. */
+  isCurrent(change: Change): boolean;
+  isApplied(change: Change): boolean;
+  apply(change: Change): void;
 }
 
-export async function openPolicies(_: { home: string; changed(area: Area): void }): Promise<Policies> {
-  const policy = { hash: digest({}), gates: { checks: [], declarations: [], stop: null, requireGrounding: false } };
-  return { for: () => policy, pendingChange: () => null };
+interface Loaded {
+  stamp: string;
+  policy: Policy;
+  files: PolicyView['files'];
+  pending: Change | null;
+}
+
+interface Options {
+  home: string;
+  changed(area: Area): void;
+  /** A dry run leaves the data folder as it is. */
+  dryRun?: boolean;
+}
+
+export async function openPolicies({ home, changed, dryRun }: Options): Promise<Policies> {
+  await loadShellParser();
+  const cache = new Map<string, Loaded>();
+  const accept = (repo: string, text: string, approved: string[]) =>
+    writeText(acceptedFile(home, repo), JSON.stringify({ repo, text, approved }));
+
+  function load(repo: string, stamp: string): Loaded {
+    const files: PolicyView['files'] = [];
+    function read<T>(scope: Change['scope'], path: string, parse: (text: string) => T): T | undefined {
+      const file = { scope, path, exists: existsSync(path), problem: null as string | null };
+      files.push(file);
+      try {
+        return parse(readText(path));
+      } catch (error) {
+        file.problem = (error as Error).message;
+        return undefined;
+      }
+    }
+    const user = read('user', userFile(home), (text) => parsePolicy(text, userFile(home))) ?? emptyFile;
+    const theirs = repo
+      ? read('repository', repositoryFile(repo), (text) => {
+          const { text: before, approved } = readAccepted(acceptedFile(home, repo));
+          const repository = parsePolicy(text, repositoryFile(repo));
+          return { text, before, approved, repository, accepted: parsePolicy(before, acceptedFile(home, repo)) };
+        })
+      : undefined;
+    const { policy, loosens } = combine({ user, repository: emptyFile, accepted: emptyFile, approved: [], ...theirs });
+
+    const problem = files.find((file) => file.problem)?.problem;
+    if (problem) {
+      const invalid = { ...policy, hash: digest({ problem }), problem: `The policy is invalid. ${problem}` };
+      return { stamp, files, policy: invalid, pending: null };
+    }
+    if (theirs && loosens.length > 0) {
+      const why = `The repository's policy ${loosens.join(', ')}.`;
+      return {
+        stamp,
+        files,
+        policy,
+        pending: { scope: 'repository', repo, before: theirs.before, after: theirs.text, why },
+      };
+    }
+    // What tightens is remembered, so that taking it away again counts as loosening.
+    if (theirs && theirs.text !== theirs.before && !dryRun) {
+      accept(
+        repo,
+        theirs.text,
+        theirs.repository.rules.map(essence).filter((it) => theirs.approved.includes(it)),
+      );
+    }
+    return { stamp, files, policy, pending: null };
+  }
+
+  function current(repo = ''): Loaded {
+    const stamp = `${stampOf(userFile(home))}|${repo && stampOf(repositoryFile(repo))}`;
+    const known = cache.get(repo);
+    if (known?.stamp === stamp) return known;
+    const loaded = load(repo, stamp);
+    cache.set(repo, loaded);
+    if (known) changed('controls');
+    return loaded;
+  }
+
+  const userText = () => readText(userFile(home));
+  return {
+    for: (repo) => current(repo).policy,
+    files: (repo) => current(repo).files,
+    pendingChange: (repo) => current(repo).pending,
+    userText,
+    isCurrent: ({ scope, repo, before, after }) =>
+      scope === 'user' ? userText() === before : current(repo).pending?.after === after,
+    isApplied: ({ scope, repo, after }) =>
+      (scope === 'user' ? userText() : readAccepted(acceptedFile(home, repo)).text) === after,
+    apply({ scope, repo, after }) {
+      const path = scope === 'user' ? userFile(home) : repositoryFile(repo);
+      const { rules } = parsePolicy(after, path);
+      if (scope === 'repository') accept(repo, after, rules.map(essence));
+      // The user's file may be a link into their dotfiles.
+      else writeText(existsSync(path) ? realpathSync(path) : path, after);
+      cache.clear();
+      changed('controls');
+    },
+  };
 }

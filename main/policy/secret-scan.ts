@@ -40,7 +40,9 @@ async function loadSecretlint() {
 let secretlint: ReturnType<typeof loadSecretlint> | undefined;
 
 /** The secrets of a known shape in a text. */
-export async function scanForSecrets(text: string): Promise<Found[]> {
+export async function scanForSecrets(source: string): Promise<Found[]> {
+  // In escaped text, the n of a line break would pass for the start of the word after it.
+  const text = source.replace(/\\[nrt]/g, ' \n');
   const found = Array.from(text.matchAll(further), ({ index, 0: key }) => ({
     start: index,
     end: index + key.length,

@@ -1,0 +1,19 @@
+import type { Performer } from '../dispatch/action.ts';
+import type { Policies } from '../policy/policies.ts';
+
+const stale = 'The policy file has changed since this was queued.';
+
+/** Adds a drafted rule to the user's file, or puts a repository's file in force. */
+export function changePolicy({ policies }: { policies: Policies }): Performer<'policy.change'> {
+  return {
+    target: () => 'policy',
+    recheck: async ({ args }) => (policies.isCurrent(args) ? null : stale),
+    async perform({ args }) {
+      if (!policies.isCurrent(args)) throw new Error(stale);
+      policies.apply(args);
+      return { result: { policy: policies.for(args.repo).hash }, note: args.why };
+    },
+    settle: async ({ args }) =>
+      policies.isApplied(args) ? { result: { policy: policies.for(args.repo).hash } } : null,
+  };
+}

@@ -1,0 +1,28 @@
+import { each, mark, type Program, reads, writes } from '../call.ts';
+import { options } from '../options.ts';
+
+const destroys =
+  /\b(drop\s+(database|schema|table|keyspace|user|role|owned|index|view|column)|truncate\s|delete\s+from|update\s+\S{1,100}\s+set|alter\s+(table|user|role)|flush(all|db)|shutdown)|\.(drop\w*|deleteMany|updateMany|remove)\(/i;
+
+/** Whether statements destroy data. A quoted value in them is data. */
+export const destructiveSql = (text: string): boolean => destroys.test(text.replace(/'[^']*'/g, "''"));
+
+export const databases: Record<string, Program> = {
+  ...each('psql pgcli mysql mariadb mongo mongosh cqlsh sqlcmd sqlplus clickhouse-client cockroach snowsql', (call) => {
+    const { values } = options(call.args, '-h --host -f --file');
+    const remote = values('-h --host').some((host) => !/^(localhost|127\.|\/)/.test(host));
+    const loadsFile = values('-f --file').length > 0 && remote;
+    if (loadsFile || destructiveSql([...call.args, call.stdin].join('\n'))) mark(call, 'database');
+  }),
+  ...each('redis-cli valkey-cli', (call) => {
+    const words = [...call.args, call.stdin.trim()];
+    if (words.some((word) => /^(flushall|flushdb|del|unlink|shutdown|replicaof)\b/i.test(word))) mark(call, 'database');
+  }),
+  // Its database is a file, so where that lies decides.
+  ...each('sqlite3 duckdb', (call) => {
+    const [file, ...statements] = options(call.args, '-cmd -separator').operands;
+    if (!destructiveSql([...statements, call.stdin].join('\n'))) return void reads(call, [file]);
+    writes(call, [file]);
+    mark(call, 'discards');
+  }),
+};
