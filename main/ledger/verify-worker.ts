@@ -3,9 +3,12 @@ import type { Verification } from '../../protocol/receipts.ts';
 import { entryFile } from '../app-files.ts';
 import type { Progress } from './links.ts';
 
+/** Each page is garbage at once, and a larger nursery would only hold more of it. */
+const resourceLimits = { maxYoungGenerationSizeMb: 8 };
+
 /** Checks the ledger on a thread of its own, so that no action waits for it. */
 export function verifyInWorker(home: string, onProgress: Progress, signal: AbortSignal): Promise<Verification> {
-  const worker = new Worker(entryFile('verify'), { workerData: home, execArgv: [] });
+  const worker = new Worker(entryFile('verify'), { workerData: home, execArgv: [], resourceLimits });
   const stop = () => void worker.terminate();
   signal.addEventListener('abort', stop);
   return new Promise((resolve, reject) => {
