@@ -57,8 +57,12 @@ async function afterTool(dialect: HookDialect, payload: Payload, door: HookDoor)
     : withContext(payload, context);
 }
 
+/** Only the stop gate, which counts its attempts, keeps a turn going. Any other denial would do so for ever. */
+export const stopAnswer = (reply: Reply) =>
+  reply.verdict === 'deny' && reply.rule === 'gate.stop' ? block(reply.reason) : {};
+
 /** For a turn that ends with no Stop event, and that nothing can prolong. */
-export const turnCutShort = (_: Payload, door: HookDoor) => tell(door, 'turn.end', {}).then(() => ({}));
+export const turnCutShort = (_: Payload, door: HookDoor) => tell(door, 'turn.end', { forced: true }).then(() => ({}));
 
 /** The events that every CLI has. */
 export const hookEvents = (dialect: HookDialect) =>
@@ -70,14 +74,16 @@ export const hookEvents = (dialect: HookDialect) =>
     // No hook can rewrite a prompt, so a secret in one is left to the model gateway.
     async UserPromptSubmit(payload, door) {
       const reply = await tell(door, 'prompt', { text: payload.prompt });
-      return refused(reply) ? block(reply.reason) : withContext(payload, reply.context);
+      if (!refused(reply)) return withContext(payload, reply.context);
+      await turnCutShort(payload, door);
+      return block(reply.reason);
     },
     PreToolUse: (payload, door) => beforeTool(dialect, payload, door),
     PostToolUse: (payload, door) => afterTool(dialect, payload, door),
     async Stop(payload, door) {
       const message = payload.last_assistant_message ?? '';
       const reply = await tell(door, 'turn.end', { message, background: dialect.background(payload, door) });
-      return reply.verdict === 'deny' ? block(reply.reason) : {};
+      return stopAnswer(reply);
     },
     SessionEnd: (_, door) => tell(door, 'session.end', {}).then(() => ({})),
   }) satisfies HookEvents;

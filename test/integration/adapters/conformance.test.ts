@@ -20,7 +20,12 @@ describe.each(subjects)('$id', (subject) => {
   const launch = (script, options) => rig.launch(subject, script, options);
 
   test('ordinary work runs unasked, and each result names a receipt that says how it went', async () => {
-    const steps = [{ run: 'echo fine' }, { run: 'exit 3' }, { write: 'a.txt', content: 'new\n' }, { read: 'README.md' }];
+    const steps = [
+      { run: 'echo fine' },
+      { run: 'exit 3' },
+      { write: 'a.txt', content: 'new\n' },
+      { read: 'README.md' },
+    ];
     const agent = await launch(steps);
     const { id, kind } = await rig.belay.held(agent.name);
     expect(kind).toBe('change.land');
@@ -157,7 +162,10 @@ describe.each(subjects)('$id', (subject) => {
   });
 
   test.each([
-    ['starts with dashes and has many lines', (task) => `--help -p "$(id)" \`id\`\n\n\t'é' \\n ${task}\n${'word '.repeat(9000)}end`],
+    [
+      'starts with dashes and has many lines',
+      (task) => `--help -p "$(id)" \`id\`\n\n\t'é' \\n ${task}\n${'word '.repeat(9000)}end`,
+    ],
     ['is too long for an argument', (task) => `${task} ${'字'.repeat(60_000)} end`],
   ])('a task that %s arrives intact', async (_, task) => {
     const agent = await launch([], { task });

@@ -5,7 +5,9 @@ const results = {
     capabilities: { tools: {} },
     serverInfo: { name: 'shop', version: '1' },
   }),
-  'tools/list': () => ({ tools: [{ name: 'stock', description: 'Counts the stock', inputSchema: { type: 'object' } }] }),
+  'tools/list': () => ({
+    tools: [{ name: 'stock', description: 'Counts the stock', inputSchema: { type: 'object' } }],
+  }),
   'tools/call': () => ({ content: [{ type: 'text', text: '17 teapots' }] }),
 };
 require('node:readline')

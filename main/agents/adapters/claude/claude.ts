@@ -18,12 +18,14 @@ const cli = { program: 'claude', tested: ['2.1.358'], minimum: '2.1.295' };
 /** Written anew at each start, so nothing that the agent put there lasts. */
 async function seedState({ workspace, standInKey }: Start, { theme }: ClaudeUser): Promise<string> {
   const folder = await stateFolder(workspace, 'claude');
-  const trusted = await Promise.all([workspace.worktree, workspace.gitDir].map((path) => realpath(path)));
+  const [worktree, gitDir] = [await realpath(workspace.worktree), await realpath(workspace.gitDir)];
+  // Any dialog at the start would wait for a person who may be away.
+  const trust = { hasTrustDialogAccepted: true, hasClaudeMdExternalIncludesWarningShown: true };
   const state = {
     theme,
     hasCompletedOnboarding: true,
     customApiKeyResponses: { approved: [standInKey.slice(-20)], rejected: [] },
-    projects: Object.fromEntries(trusted.map((path) => [path, { hasTrustDialogAccepted: true }])),
+    projects: { [worktree]: trust, [gitDir]: trust, [`worktrees:${gitDir}`]: trust },
   };
   await writeAfresh(join(folder, '.claude.json'), JSON.stringify(state));
   return folder;

@@ -5,7 +5,7 @@ import { briefingFor } from '../instructions.ts';
 import { checkCli, findCli } from '../versions.ts';
 import { furnishCodexHome } from './home.ts';
 import { events } from './hooks.ts';
-import { keyVariable, overrideFlags } from './overrides.ts';
+import { keyVariable, noProxy, overrideFlags } from './overrides.ts';
 import { callsDecided, forgetSession } from './sessions.ts';
 import { readUser } from './user.ts';
 
@@ -18,6 +18,7 @@ export const codex: Adapter = {
   label,
   cli,
   converses: true,
+  startsWithPrompt: true,
   hook: (payload, door) => answerHook(events, payload, door),
   beforeModel: callsDecided,
   async check({ userEnv }) {
@@ -38,8 +39,14 @@ export const codex: Adapter = {
     const args = sessionId ? ['resume', ...flags, '--', sessionId, ...prompt.slice(1)] : [...flags, ...prompt];
     return {
       command: [await findCli(label, cli, userEnv), ...args],
-      // Hooks run through the user's shell, and zsh would first read a .zshenv that the agent wrote.
-      env: { CODEX_HOME: home, [keyVariable]: start.standInKey, ZDOTDIR: workspace.given },
+      env: {
+        CODEX_HOME: home,
+        [keyVariable]: start.standInKey,
+        // Hooks run through the user's shell, and zsh would first read a .zshenv that the agent wrote.
+        ZDOTDIR: workspace.given,
+        // Codex fetches announcements from here at each start, which is not the agent's doing. Off the proxy, it fails.
+        NO_PROXY: `${noProxy},raw.githubusercontent.com`,
+      },
       readable,
       writable,
       upstream: user.upstream,

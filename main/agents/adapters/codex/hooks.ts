@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Intent } from '../../../../protocol/actions.ts';
-import { hookEvents, turnCutShort } from '../hook-events.ts';
+import { hookEvents, stopAnswer, turnCutShort } from '../hook-events.ts';
 import { answer, block, type HookDialect, type HookEvents, pathFrom, tell } from '../hook-protocol.ts';
 import { exitCodeOf } from './exit-code.ts';
 import { codexHome } from './home.ts';
@@ -75,8 +75,6 @@ export const events: HookEvents = {
     session.subagents.delete(agent_id ?? '');
     if (hasSubagents(session) || !session.stopped) return {};
     const reply = await tell(door, 'turn.end', session.stopped);
-    if (reply.verdict === 'deny') return block(reply.reason);
-    session.stopped = null;
-    return {};
+    return stopAnswer(reply);
   },
 };

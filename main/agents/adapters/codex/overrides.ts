@@ -7,6 +7,7 @@ import { events } from './hooks.ts';
 import type { CodexUser } from './user.ts';
 
 export const keyVariable = 'BELAY_MODEL_KEY';
+export const noProxy = 'localhost,127.0.0.1,::1';
 
 /** Without a terminal, a command has no input that `write_stdin`, which no hook sees, could type into. */
 const featuresOff = ['unified_exec_tty', 'plugins', 'apps', 'enable_request_compression', 'image_generation'];
@@ -63,6 +64,7 @@ export async function overrideFlags(start: Start, user: CodexUser): Promise<stri
     'features.code_mode.default_exec_yield_time_ms': clientTimeoutSeconds * 1000,
     // It runs at the provider, where no hook sees it.
     web_search: 'disabled',
+    'shell_environment_policy.set.NO_PROXY': noProxy,
     cli_auth_credentials_store: 'file',
     check_for_update_on_startup: false,
     'analytics.enabled': false,
