@@ -27,7 +27,8 @@ async function checkRepository(ws: Workspace, folder: string, isUsers: (url: str
   const others = entries.flatMap((entry) => {
     const [key = '', ...lines] = entry.split('\n');
     const isOrigin = /^remote\..+\.url$/.test(key) && isUsers(lines.join('\n'));
-    return isOrigin || plainKeys.test(key) || plainPairs.test(entry) ? [] : key;
+    // The config may be a link to a file of the user's, where a key can hold a URL with a token.
+    return isOrigin || plainKeys.test(key) || plainPairs.test(entry) ? [] : key.replace(/\..*[:@].*\./, '.*.');
   });
   if (others.length > 0) {
     throw new Error(

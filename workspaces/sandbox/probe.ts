@@ -38,7 +38,7 @@ async function fixFor(cause: string): Promise<string> {
   if (/is not installed|Unknown option/.test(cause))
     return 'Install bubblewrap 0.8 or later, socat and util-linux: sudo apt-get install bubblewrap socat util-linux';
   if ((await kernelSetting('kernel/apparmor_restrict_unprivileged_userns')) === 1)
-    return 'AppArmor keeps bubblewrap from making user namespaces. Add the profile given in docs/security.md.';
+    return 'AppArmor keeps bubblewrap from making user namespaces. Install apparmor-profiles, copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d, and run: sudo systemctl reload apparmor';
   if ((await kernelSetting('kernel/unprivileged_userns_clone')) === 0)
     return 'Allow user namespaces: sudo sysctl kernel.unprivileged_userns_clone=1';
   if ((await kernelSetting('user/max_user_namespaces')) === 0)
