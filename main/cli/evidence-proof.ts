@@ -1,5 +1,5 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readKey } from '../ledger/key.ts';
 import { type Report, verifyExport, verifyLedger, verifySealed } from '../ledger/verify.ts';
@@ -14,6 +14,7 @@ interface Options {
 }
 
 function readText(file: string): string {
+  if (!existsSync(file)) throw new Error(`${file} does not exist. Check the path.`);
   const bytes = readFileSync(file);
   return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
 }
@@ -26,6 +27,9 @@ function publicKeyIn(file: string): KeyObject {
     throw new Error(`${file} is not a public key. Ask for the output of \`belay public-key\`.`);
   }
 }
+
+const commitsIn = (repo: string) =>
+  witnessesIn(repo).catch((error) => Promise.reject(new Error(`Can't read the commits of ${repo}: ${error.message}`)));
 
 function showProgress(fraction: number): void {
   if (process.stderr.isTTY) process.stderr.write(`\rChecking ${Math.floor(fraction * 100)}%\x1b[K`);
@@ -44,7 +48,7 @@ function forPerson({ ok, count, head, unsealed, commits, unread, newer }: Report
 
 export async function printVerification(home: string, file: string | undefined, options: Options): Promise<void> {
   const { seal, key, repo } = options;
-  const given = { commits: repo ? await witnessesIn(resolve(repo)) : [], onProgress: showProgress };
+  const given = { commits: repo ? await commitsIn(resolve(repo)) : [], onProgress: showProgress };
   let report: Report;
   if (file === undefined) report = await verifyLedger(home, given);
   else if (seal && key) report = await verifySealed(file, readText(seal), publicKeyIn(key), given);

@@ -44,6 +44,7 @@ export const forged = (seq: number): Break => ({
 
 function faultOf(link: Link, seq: number, previous: string): Break | null {
   const fault = (problem: string) => ({ firstBad: seq, problem });
+  if (!link.hash) return fault(`Receipt ${seq} can't be read: each must be one JSON object, on a line of its own.`);
   if (!link.intact) return fault(`Receipt ${seq} does not match its hash: it was edited or damaged.`);
   if (link.seq !== seq) {
     return fault(
