@@ -131,3 +131,14 @@ test('details older than the retention setting go by themselves', async () => {
   await expect.poll(() => ledger.get(1).details).toBeNull();
   expect(ledger.get(2).details).toEqual({ summary: 'npm test' });
 });
+
+test('a purge of one receipt among many removes its words from the search index too', async () => {
+  const { home, ledger, fill } = open();
+  at(hour(0));
+  ledger.append(allowed, { summary: 'qzjxmarker' });
+  at(hour(2));
+  fill(600);
+  // The first purge finds nothing, and leaves the index as one segment that has no reason to merge.
+  expect([await ledger.purge(hour(0)), await ledger.purge(hour(1))]).toEqual([0, 1]);
+  expect(filesHolding(home, 'zjxmarker')).toEqual([]);
+});
