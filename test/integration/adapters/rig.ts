@@ -61,7 +61,7 @@ export function useRig(userFiles = {}) {
   });
   afterEach(async ({ task }) => {
     for (const agent of running) {
-      if (task.result?.state === 'fail') console.log(await rig.belay.screen(agent), rig.belay.log());
+      if (task.result?.state === 'fail') console.log((await rig.belay.screen(agent)).replace(/\s*\n/g, "\n"), rig.belay.log());
       await rig.belay.call('agents.stop', { agent });
     }
     running = [];
