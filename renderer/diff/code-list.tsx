@@ -1,5 +1,6 @@
 import type { FileDiffLoadedFiles } from '@pierre/diffs';
 import { CodeView, type CodeViewHandle, type CodeViewReactOptions, WorkerPoolContext } from '@pierre/diffs/react';
+import { Plus } from 'lucide-react';
 import { type Ref, useMemo, useRef, useState } from 'react';
 import { call } from '../state/bridge.ts';
 import { toastFailure } from '../ui/toast.tsx';
@@ -39,7 +40,6 @@ export function CodeList({ reading, ref }: { reading: Reading; ref: Ref<CodeHand
       expansionLineCount: 40,
       enableLineSelection: true,
       enableGutterUtility: canComment,
-      onGutterUtilityClick: canComment ? (range, { item }) => latest.current.comment(item.id, range) : undefined,
       loadDiffFiles(diff) {
         const sides = readBothSides(agent, latest.current.fileAt(diff.name));
         sides.catch(toastFailure);
@@ -62,6 +62,20 @@ export function CodeList({ reading, ref }: { reading: Reading; ref: Ref<CodeHand
           if (first) reading.scrolledTo(first.id);
         }}
         renderCustomHeader={({ id }) => reading.has(id) && <FileHeader file={reading.fileAt(id)} reading={reading} />}
+        renderGutterUtility={(hovered, { id }) => (
+          <button
+            type="button"
+            className="add-comment"
+            aria-label="Comment on this line"
+            onClick={() => {
+              const line = hovered();
+              if (line && 'side' in line)
+                reading.comment(id, { start: line.lineNumber, end: line.lineNumber, side: line.side });
+            }}
+          >
+            <Plus />
+          </button>
+        )}
         renderAnnotation={(...[{ metadata }]) => <CommentBox key={metadata} agent={agent} id={metadata} />}
       />
     </WorkerPoolContext>

@@ -1,8 +1,11 @@
+import { i18n } from '@pierre/diffs';
 import { getOrCreateWorkerPoolSingleton } from '@pierre/diffs/worker';
 import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import { hiddenMarker } from './visible-text.tsx';
+import { finishRows } from './finish-rows.ts';
+
+i18n.set({ messages: { unknownUnmodifiedLines: 'Rest of the file' } });
 
 const highlighting = {
   theme: { light: 'github-light-high-contrast', dark: 'github-dark-default' },
@@ -17,31 +20,6 @@ export const highlighterPool = () =>
     highlighterOptions: highlighting,
   });
 
-const hiddenCharacters = new Highlight();
-CSS.highlights.set('hidden-character', hiddenCharacters);
-
-/** A marker may span several syntax tokens, so it is painted as a range rather than wrapped in an element. */
-function paintMarkers(container: HTMLElement): void {
-  for (const range of hiddenCharacters) {
-    const { isConnected } = range.startContainer;
-    if (!isConnected || range.startContainer.getRootNode() === container.shadowRoot) hiddenCharacters.delete(range);
-  }
-  for (const line of container.shadowRoot?.querySelectorAll('[data-line]') ?? []) {
-    for (const { index, 0: marker } of line.textContent.matchAll(hiddenMarker)) {
-      const [startContainer, startOffset] = locate(line, index);
-      const [endContainer, endOffset] = locate(line, index + marker.length);
-      hiddenCharacters.add(new StaticRange({ startContainer, startOffset, endContainer, endOffset }));
-    }
-  }
-}
-
-function locate(line: Element, offset: number): [Node, number] {
-  const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
-  let left = offset;
-  while (texts.nextNode() && left > (texts.currentNode as Text).length) left -= (texts.currentNode as Text).length;
-  return [texts.currentNode, left];
-}
-
 export const codeStyle = {
   ...highlighting,
   themeType: 'system',
@@ -49,12 +27,14 @@ export const codeStyle = {
   overflow: 'wrap',
   diffIndicators: 'classic',
   hunkSeparators: 'line-info-basic',
-  onPostRender: paintMarkers,
+  onPostRender: finishRows,
   unsafeCSS: `
     :host { --diffs-bg: var(--surface); }
     ::highlight(hidden-character) { background-color: var(--deny-solid); color: white; }
-    [data-separator-content] { font-size: 12px; }
-    [data-utility-button] { background-color: var(--accent-solid); color: white; }`,
+    [data-code] { overflow: clip; scrollbar-gutter: auto; padding-bottom: 8px; }
+    [data-no-newline] { font-style: italic; padding-inline-start: 2ch; }
+    [data-no-newline] span { opacity: 1; color: var(--muted); }
+    [data-separator-content] { font-size: 12px; }`,
 } as const;
 
 export const useLayout = create(

@@ -4,6 +4,7 @@ import { chordOf } from '../state/commands.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Textarea } from '../ui/fields.tsx';
 import { type DraftComment, deleteComment, editComment, isWritten, useDraft } from './drafts.ts';
+import './comment-box.css';
 
 export function CommentBox({ agent, id }: { agent: string; id: string }) {
   const comment = useDraft(agent, ({ comments }) => comments.find((each) => each.id === id));

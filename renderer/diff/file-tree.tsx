@@ -8,6 +8,7 @@ import type { ShownFile } from './parse-diff.ts';
 import { type TreeRow, treeRows } from './tree-rows.ts';
 import type { Reading } from './use-reading.ts';
 import { VisibleText } from './visible-text.tsx';
+import './file-tree.css';
 
 const filterFrom = 12;
 

@@ -33,6 +33,12 @@ function joinHalves(deletion = '', addition = ''): string {
   return lines && `@@ ${from} ${to} @@\n${lines}`;
 }
 
+/** Git gives three lines of context where it can, so fewer after the only hunk mean that the file ends there. */
+function isWhole({ hunks: [hunk, second] }: FileDiffMetadata): boolean {
+  const end = hunk?.hunkContent.at(-1);
+  return !second && hunk?.collapsedBefore === 0 && (end?.type === 'change' || (end?.lines ?? 0) < 3);
+}
+
 function parseFile(file: DiffFile, hunks: string): ShownFile {
   const crlf = hunks.includes('\r\n') && !/(?:^|\n)[ +-](?:[^\n]*[^\r\n])?\n(?!\\)/.test(hunks);
   const key = [file.oldBlob, file.newBlob, file.oldMode, file.newMode, file.oldPath, file.path].join(':');
@@ -43,6 +49,7 @@ function parseFile(file: DiffFile, hunks: string): ShownFile {
   });
   if (!diff) throw new Error(`The change to ${file.path} could not be read.`);
   diff.name = file.path;
+  diff.isPartial = !isWhole(diff);
   diff.type = file.status === 'added' ? 'new' : file.status === 'deleted' ? 'deleted' : 'change';
   return { ...file, key, diff, crlf };
 }

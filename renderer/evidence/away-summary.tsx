@@ -26,6 +26,7 @@ export function AwaySummary() {
     return () => clearInterval(timer);
   }, [reload]);
   if (!since) return null;
+  const busiest = Math.max(...(data ?? []).flatMap(({ timeline }) => timeline.map(({ count }) => count)));
 
   return (
     <section className="away" aria-label="Summary">
@@ -57,7 +58,7 @@ export function AwaySummary() {
           {data
             .toSorted((a, b) => a.name.localeCompare(b.name))
             .map((summary) => (
-              <AgentRow key={summary.agent} summary={summary} since={since} />
+              <AgentRow key={summary.agent} summary={summary} since={since} busiest={busiest} />
             ))}
         </ul>
       )}
@@ -76,9 +77,8 @@ function sentenceOf(summaries: AgentSummary[]): string {
   return `${plural(summaries.length, 'agent')} worked: ${landed} landed, ${held} escalated, ${formatCount(total((each) => each.verdicts.deny))} denied.`;
 }
 
-function AgentRow({ summary, since }: { summary: AgentSummary; since: string }) {
+function AgentRow({ summary, since, busiest }: { summary: AgentSummary; since: string; busiest: number }) {
   const { agent, name, timeline, landed } = summary;
-  const busiest = Math.max(...timeline.map(({ count }) => count));
   return (
     <li>
       <button type="button" className="truncate" onClick={() => showEvidence({ agent, since })}>
@@ -91,7 +91,7 @@ function AgentRow({ summary, since }: { summary: AgentSummary; since: string }) 
             key={ts}
             data-tone={strictest ?? undefined}
             title={`${formatTime(ts, { seconds: true })}: ${plural(count, 'receipt')}`}
-            style={{ backgroundSize: `100% ${count ? 25 + 75 * Math.sqrt(count / busiest) : 6}%` }}
+            style={{ backgroundSize: `100% ${20 + 80 * Math.sqrt(count / busiest)}%` }}
             onPointerUp={() => count > 0 && showEvidence({ agent, since: ts, until: timeline[slice + 1]?.ts })}
           />
         ))}
