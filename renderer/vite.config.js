@@ -15,6 +15,8 @@ export default defineConfig({
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
     rolldownOptions: {
+      // Each file is a request to the main process, which is busy starting the supervisor.
+      output: { codeSplitting: { groups: [{ name: 'first-screen', tags: ['$initial'] }] } },
       // The window uses protocol/'s constants but none of its schemas, so zod can stay out of the bundle.
       treeshake: { manualPureFunctions: ['z'] },
       // `use client` in React libraries means nothing without a server.

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app, dialog, Menu } from 'electron';
 import { dataFolder } from '../data-folder.ts';
@@ -13,6 +14,7 @@ async function start() {
   const userData = join(home, 'window');
   mkdirSync(userData, { recursive: true, mode: 0o700 });
   app.setPath('userData', userData);
+  enableCompileCache(join(userData, 'compiled'));
 
   // The lock lives in userData, so there is one window for each data folder.
   const demo = process.argv.includes('--demo');
