@@ -5,7 +5,7 @@ import { replaceFile } from './files.ts';
 import { run, userEnvironment } from './git.ts';
 import { explained, repositoryProblem } from './health.ts';
 import { inTurn } from './in-turn.ts';
-import { finishLanding, type Journal, journalOf, settleJournal } from './landing-journal.ts';
+import { finishLanding, type Journal, journalOf, settleJournal, shellPidOf } from './landing-journal.ts';
 import { commonDirOf, targetTip } from './repository.ts';
 import { snapshot } from './snapshot.ts';
 import { findByTrailer } from './trailers.ts';
@@ -18,6 +18,7 @@ import type { Workspace } from './workspace.ts';
  * The branch moves first, and only from the commit that was checked: that is the moment of landing. The checkout
  * follows. One shell runs both, so that the supervisor's death cannot come between them.
  */
+const announce = 'running=$4; trap \'rm -f "$running"\' EXIT; echo $$ > "$running"';
 const moveBranch = 'git update-ref -m "belay: land" "$1" "$3" "$2"';
 const moveBranchAndCheckout = `
   git update-index -q --unmerged --ignore-submodules --refresh
@@ -64,14 +65,8 @@ export function land(ws: Workspace, change: Change, message: string): Promise<st
       if ((await checkoutOfTarget(ws))?.path !== checkout?.path) continue;
       const journal: Journal = { commit, parent, anchor, snapshot: change.snapshot, checkout };
       await replaceFile(ws, journalOf(ws), JSON.stringify(journal));
-      const args = [
-        '-c',
-        checkout ? moveBranchAndCheckout : moveBranch,
-        'sh',
-        `refs/heads/${ws.target}`,
-        parent,
-        commit,
-      ];
+      const script = `${announce}\n${checkout ? moveBranchAndCheckout : moveBranch}`;
+      const args = ['-c', script, 'sh', `refs/heads/${ws.target}`, parent, commit, shellPidOf(ws)];
       try {
         await run('/bin/sh', args, checkout?.path ?? ws.repo, { env: userEnvironment() });
       } catch (error) {

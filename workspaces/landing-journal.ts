@@ -1,8 +1,9 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { recordLanding } from './base.ts';
 import { parentsOf, statOf, textOf } from './files.ts';
-import { isAncestor, joinNul, onDisk, resolveName, splitNul, userGit } from './git.ts';
+import { isAncestor, joinNul, onDisk, resolveName, run, splitNul, userGit } from './git.ts';
 import { commonDirOf, targetTip } from './repository.ts';
 import { editsBetween, missingMode, stageEdits } from './trees.ts';
 import { type Checkout, checkoutOfTarget, locksOf, outlasts } from './user-checkout.ts';
@@ -19,6 +20,20 @@ export interface Journal {
 
 export const journalOf = (ws: Workspace): string => join(ws.trusted, 'landing.json');
 
+/** There while the shell that moves the branch runs. */
+export const shellPidOf = (ws: Workspace): string => join(ws.trusted, 'landing.pid');
+
+/** The shell outlives a killed supervisor. The wait has an end, since its id may have passed to another process. */
+async function shellEnded(ws: Workspace): Promise<void> {
+  for (let tries = 0; tries < 600; tries++) {
+    const pid = (await textOf(shellPidOf(ws))).trim();
+    const state = pid && (await run('ps', ['-o', 'stat=,comm=', '-p', pid], '/', {}).catch(() => ''));
+    if (!/^\s*[^Z\s]\S*\s+(\S*\/)?sh\s*$/.test(state)) break;
+    await sleep(100);
+  }
+  await rm(shellPidOf(ws), { force: true });
+}
+
 /** Git's locks do not name their owner. One taken this soon after the journal was written is the landing's. */
 const lockWindowMs = 10_000;
 
@@ -26,6 +41,7 @@ const lockWindowMs = 10_000;
 export async function settleJournal(ws: Workspace): Promise<void> {
   const written = await statOf(journalOf(ws));
   if (!written) return;
+  await shellEnded(ws);
   const journal: Journal = JSON.parse(await textOf(journalOf(ws)));
   for (const lock of locksOf(ws, await commonDirOf(ws.repo), journal.checkout)) {
     const age = ((await statOf(lock))?.mtimeMs ?? 0) - written.mtimeMs;

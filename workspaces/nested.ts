@@ -1,12 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import { statOf } from './files.ts';
-import { type Git, onDisk, updateIndex, worktreeGit } from './git.ts';
+import { type Git, onDisk, updateIndex } from './git.ts';
 import type { Workspace } from './workspace.ts';
 
 // A nested repository is in a snapshot as a link to its commit. Paths here are `latin1`.
 
-export async function listLinks(ws: Workspace): Promise<string[]> {
-  const listing = await worktreeGit(ws)(['ls-files', '-z', '--stage'], { encoding: 'latin1' });
+export async function listLinks(git: Git): Promise<string[]> {
+  const listing = await git(['ls-files', '-z', '--stage'], { encoding: 'latin1' });
   return [...listing.matchAll(/(?:^|\0)160000 \w+ 0\t([^\0]+)/g)].map(([, path = '']) => path);
 }
 

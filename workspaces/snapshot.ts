@@ -50,7 +50,7 @@ async function takeSnapshot(ws: Workspace, attempt = 1): Promise<string> {
 async function look(ws: Workspace, before?: Found): Promise<Found> {
   const git = worktreeGit(ws);
   const stamp = await indexStamp(ws);
-  const links = before?.links ?? (await listLinks(ws));
+  const links = before?.links ?? (await listLinks(git));
   const [dissolved, returned] = await Promise.all([dissolvedLinks(ws, links), reappeared(ws, before?.absent ?? [])]);
   await updateIndex(git, 'remove', dissolved);
   const { written, removed, linked } = await stageChanges(git);

@@ -66,6 +66,12 @@ test('once the branch is moving, the checkout follows even though the supervisor
     .toBe(' M mine.txt\n2');
 });
 
+test('a restart waits for a landing that is still under way', async () => {
+  const { user, settle } = await crashAt(branchMove, `${killSupervisor}; sleep 2`);
+  expect(await settle()).toBe(user.sh('git rev-parse main'));
+  expect(user.sh(whole)).toBe(' M mine.txt\n2');
+});
+
 test('edits that the user makes after a crash survive the settling', async () => {
   const { user, settle } = await crashAt(checkoutMove, killAll);
   user.write({ 'a.txt': 'mine\n', 'added.txt': 'mine\n' });
