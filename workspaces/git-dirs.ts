@@ -22,11 +22,6 @@ const inherited = ['autocrlf', 'eol', 'ignorecase', 'precomposeunicode'].map((ke
 export const hasLfs = ({ config }: Origin): boolean =>
   config.has('filter.lfs.clean') || config.has('filter.lfs.process');
 
-export const formatOf = (commit: string): Config =>
-  commit.length === 64
-    ? { 'core.repositoryformatversion': '1', 'extensions.objectformat': 'sha256' }
-    : { 'core.repositoryformatversion': '0' };
-
 /** Outside the sandbox LFS uses the user's own store, and no server: the agent can write .lfsconfig. */
 export const lfsStore = ({ commonDir, config }: Origin): Config => ({
   'lfs.storage': resolve(commonDir, config.get('lfs.storage') ?? 'lfs'),
@@ -39,8 +34,10 @@ export const lfsStore = ({ commonDir, config }: Origin): Config => ({
  */
 export async function writeGitDirs(ws: Workspace, origin: Origin, commit: string): Promise<void> {
   const { commonDir, config } = origin;
+  const sha256 = commit.length === 64;
   const shared: Config = {
-    ...formatOf(commit),
+    'core.repositoryformatversion': sha256 ? '1' : '0',
+    'extensions.objectformat': sha256 ? 'sha256' : undefined,
     'core.bare': 'true',
     ...Object.fromEntries(inherited.map((key) => [key, config.get(key)])),
     ...(hasLfs(origin) && {
@@ -94,7 +91,7 @@ export async function writeGitDirs(ws: Workspace, origin: Origin, commit: string
   await symlink(join(commonDir, 'shallow'), join(ws.trusted, 'shallow'));
 }
 
-export async function writeGitDir(dir: string, files: Record<string, string>): Promise<void> {
+async function writeGitDir(dir: string, files: Record<string, string>): Promise<void> {
   await mkdir(join(dir, 'refs'), { recursive: true });
   await Promise.all(
     Object.entries(files).map(async ([name, content]) => {
@@ -119,7 +116,7 @@ async function excludesOf(repo: string, { commonDir, config }: Origin): Promise<
   return texts.map((text) => `${text.replace(/^\uFEFF/, '')}\n`).join('');
 }
 
-export function configText(config: Config): string {
+function configText(config: Config): string {
   const lines = Object.entries(config).map(([name, value]) => {
     if (value === undefined) return '';
     const parts = name.split('.');

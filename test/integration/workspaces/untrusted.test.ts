@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { archive, restoreArchive } from '../../../workspaces/archive.ts';
 import { checkpoint, restoreCheckpoint } from '../../../workspaces/checkpoint.ts';
 import { checkOutTree, diffFiles, patch, readSource } from '../../../workspaces/diff.ts';
-import { hostGitEnv } from '../../../workspaces/host-git.ts';
 import { mirror } from '../../../workspaces/mirror.ts';
 import { snapshot } from '../../../workspaces/snapshot.ts';
 import { place, scene } from './scene.ts';
@@ -20,14 +18,6 @@ async function wholeLife(agent) {
   await archive(agent.ws);
   await restoreArchive(agent.ws);
 }
-
-const onHost = async (agent, command) =>
-  execFileSync('/bin/sh', ['-ec', command], {
-    cwd: agent.dir,
-    env: await hostGitEnv(agent.ws, { PATH: process.env.PATH, HOME: process.env.HOME }),
-    encoding: 'utf8',
-    stdio: 'pipe',
-  });
 
 const configure = `git config core.fsmonitor "$RUN"; git config filter.x.clean "$RUN"; git config filter.x.smudge "$RUN"
   git config diff.external "$RUN"; git config uploadpack.packObjectsHook "$RUN"; echo '* filter=x' > .gitattributes`;
@@ -57,7 +47,6 @@ test.each([
   const agent = await launch();
   agent.sh(`RUN='"$HOME/mark"'; ${script}`);
   await wholeLife(agent);
-  await onHost(agent, 'git status; git diff; git add -A; cd ..; git -C agent1 status');
   expect(root.has('ran')).toBe(false);
   agent.sh(plainGit);
   expect(root.has('ran')).toBe(true);
@@ -70,21 +59,6 @@ test("a filter that the base names does not run the agent's copy of its script",
   agent.write({ format: `#!/bin/sh\ntouch '${root.dir}/ran'\n` }, 0o755);
   await wholeLife(agent);
   expect(root.has('ran')).toBe(false);
-});
-
-test("git in a command run outside sees the agent's commits, the user's remotes, and other repositories as they are", async () => {
-  const { root, user, launch } = scene();
-  user.sh(`git init -q --bare ../remote.git; git remote add origin '${root.dir}/remote.git'`);
-  const agent = await launch();
-  const commit = agent.commit({ 'a.txt': 'agent\n' });
-  agent.sh('git config alias.up "!touch $HOME/ran"; git config remote.origin.url /nowhere');
-  const output = await onHost(
-    agent,
-    `git push -q origin HEAD; git status --porcelain; git -C '${user.dir}' branch --show-current`,
-  );
-  expect(output).toBe('main\n');
-  expect(root.sh('git -C remote.git rev-parse belay/agent1')).toBe(commit);
-  await expect(onHost(agent, 'git up')).rejects.toThrow(/not a git command/);
 });
 
 test('a relative PATH entry does not find a program in the worktree', async () => {
