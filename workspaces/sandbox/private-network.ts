@@ -16,7 +16,9 @@ export interface PrivateNetwork {
   close(): Promise<void>;
 }
 
-const keeper = 'echo N listening on >&2; while read -r from to; do "$0" -d -d -t 600 "$from" "$to" </dev/null & done';
+const startMs = 30_000;
+const keeper = `"$0" -V >/dev/null || exit; echo N listening on >&2
+while read -r from to; do "$0" -d -d -t 600 "$from" "$to" </dev/null & done`;
 
 /** The bridges run beside the agent's sandbox and not in it, so neither Ctrl-C nor the agent can end them. */
 export async function openPrivateNetwork(socketDir: string): Promise<PrivateNetwork> {
@@ -63,6 +65,8 @@ export async function openPrivateNetwork(socketDir: string): Promise<PrivateNetw
         if (!alive()) throw new Error("The agent's network has closed.");
         waiting = Promise.withResolvers();
         input?.write(`${listen},fork,backlog=512 ${connect}\n`);
+        // Nothing else would notice a bridge that died without a word.
+        setTimeout(waiting.reject, startMs, new Error(`socat did not start listening: ${lastLine}`)).unref();
         return waiting.promise;
       };
       const ready = bridges.get(listen) ?? queue.then(start, start);

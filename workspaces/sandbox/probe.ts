@@ -35,7 +35,7 @@ const kernelSetting = (path: string) => readFile(`/proc/sys/${path}`, 'utf8').th
 
 async function fixFor(cause: string): Promise<string> {
   if (process.platform === 'darwin') return 'Start Belay outside any other sandbox: Seatbelt does not nest.';
-  if (/is not installed|Unknown option/.test(cause))
+  if (/is not installed|Unknown option|socat/.test(cause))
     return 'Install bubblewrap 0.8 or later, socat and util-linux: sudo apt-get install bubblewrap socat util-linux';
   if ((await kernelSetting('kernel/apparmor_restrict_unprivileged_userns')) === 1)
     return 'AppArmor keeps bubblewrap from making user namespaces. Install apparmor-profiles, copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d, and run: sudo systemctl reload apparmor';

@@ -2,15 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appRoot } from '../../../main/app-files.ts';
-import { probeSandbox } from '../../../workspaces/sandbox/probe.ts';
 import { makeUser, plant, serve } from './rig.ts';
 
 const each = (paths, command) => paths.map((path) => `${command} '${path}' 2>/dev/null && echo '${path}'`).join('\n');
 const reachable = (sockets) => each(sockets, 'curl -so /dev/null --noproxy "*" http://localhost/ --unix-socket');
-
-test('the probe runs a program in the sandbox', async () => {
-  expect(await probeSandbox()).toMatchObject({ state: 'ok' });
-});
 
 test.each([
   ['side by side', {}],

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { hash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -104,4 +105,13 @@ test('programs that start at once all find the bridges listening', async () => {
   const agent = await makeUser().enclose({ port: await freePort() });
   const ask = () => agent.out(`exec 3<>/dev/tcp/127.0.0.1/${agent.enclosure.servicePort} && echo up`);
   expect(await Promise.all([ask(), ask(), ask(), ask()])).toEqual(['up', 'up', 'up', 'up']);
+});
+
+test('a large download arrives whole through the bridges and the proxy', async () => {
+  const body = randomBytes(30_000_000);
+  const { url, port } = await serve(body);
+  const user = makeUser();
+  user.settings.network.hostPorts = [{ name: 'files', port }];
+  const sums = await (await user.enclose()).out(`curl -s ${url} | sha1sum; ${viaProxy(url)} | sha1sum`);
+  expect(sums.match(/\w+/g)).toEqual([hash('sha1', body), hash('sha1', body)]);
 });
