@@ -5,15 +5,19 @@ import type { Terminals } from './agents/terminals.ts';
 import type { Queue } from './approvals/queue.ts';
 import type { Dispatch } from './dispatch/action.ts';
 import type { Parts } from './dispatch/parts.ts';
+import type { Policies } from './policy/policies.ts';
 
 /** The pipeline's parts, and what the modules around it share. Each takes the members that it uses. */
 export interface Core extends Parts {
   home: string;
+  policies: Policies;
   queue: Queue;
   dispatch: Dispatch;
   terminals: Terminals;
   atSite: AtSite;
   settings(): Settings;
+  /** A repository's setup command, or nothing. */
+  setupOf(repo: string): string;
   userEnv: NodeJS.ProcessEnv;
   changed(area: Area): void;
 }

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import type { Finding } from '../protocol/controls.ts';
 import { probeSandbox } from '../workspaces/sandbox/probe.ts';
 import { adapterFindings } from './agents/adapters/index.ts';
+import { openSettings } from './settings.ts';
 
 const oldestGit = '2.38';
 
@@ -19,6 +20,15 @@ async function gitFinding(env: NodeJS.ProcessEnv): Promise<Finding> {
   };
 }
 
+function settingsFinding(home: string): Finding {
+  try {
+    openSettings(home, () => {});
+    return { name: 'Settings', state: 'ok', detail: `The data folder is ${home}` };
+  } catch (error) {
+    return { name: 'Settings', state: 'fail', detail: (error as Error).message };
+  }
+}
+
 /** What is missing on this machine. */
-export const examine = async (userEnv: NodeJS.ProcessEnv): Promise<Finding[]> =>
-  (await Promise.all([gitFinding(userEnv), probeSandbox(), adapterFindings(userEnv)])).flat();
+export const examine = async (userEnv: NodeJS.ProcessEnv, home: string): Promise<Finding[]> =>
+  (await Promise.all([gitFinding(userEnv), probeSandbox(), settingsFinding(home), adapterFindings(userEnv)])).flat();

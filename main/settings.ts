@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { Settings } from '../protocol/settings.ts';
 
@@ -45,6 +45,10 @@ export function openSettings(home: string, onChange: () => void) {
 
   return {
     get,
+    setupOf: (repo: string) =>
+      get()
+        .repositories.find(({ path }) => resolve(path) === repo)
+        ?.setup.trim() ?? '',
     problem: () => get() && problem,
     set(settings: Settings): void {
       if (get() && problem) throw new Error(`${problem}\nMend the file first, so that nothing in it is lost.`);

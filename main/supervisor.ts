@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { userInfo } from 'node:os';
-import packageJson from '../package.json' with { type: 'json' };
 import type { ControlEvent } from '../protocol/control.ts';
-import { probeSandbox } from '../workspaces/sandbox/probe.ts';
 import { landChange } from './actions/land-change.ts';
 import { pushChange } from './actions/push-change.ts';
+import { report } from './actions/report.ts';
 import { runOnHost } from './actions/run-on-host.ts';
+import { searchMemory } from './actions/search-memory.ts';
+import { writeMemory } from './actions/write-memory.ts';
 import { createActivity } from './agents/activity.ts';
 import { createLifecycle } from './agents/lifecycle.ts';
 import { openAgentRecords } from './agents/records.ts';
@@ -25,23 +25,31 @@ import { createClients, type Session } from './control/clients.ts';
 import { diffHandlers } from './control/diff.ts';
 import { evidenceHandlers } from './control/evidence.ts';
 import type { Handlers } from './control/handlers.ts';
+import { memoryHandlers } from './control/memory.ts';
 import { queueHandlers } from './control/queue.ts';
 import { serveControl } from './control/socket.ts';
+import { statusHandlers } from './control/status.ts';
 import { terminalHandlers } from './control/terminals.ts';
+import { createCanaries } from './controls/canaries.ts';
 import type { Core } from './core.ts';
 import { controlSocket } from './data-folder.ts';
-import { Refusal } from './dispatch/action.ts';
 import { createDispatch } from './dispatch/dispatch.ts';
 import { createJudge } from './dispatch/judge.ts';
 import type { Parts } from './dispatch/parts.ts';
 import { redactionGuard } from './dispatch/redaction.ts';
 import { openReservations } from './dispatch/reservations.ts';
-import { examine } from './doctor.ts';
 import { every } from './every.ts';
+import { createChecks } from './gates/checks.ts';
+import { createGates } from './gates/gates.ts';
+import { stopGate } from './gates/stop-gate.ts';
 import { configuredHosts } from './gateway/network/configured-hosts.ts';
 import { mirrorHosts } from './gateway/network/mirrors.ts';
+import { openReports } from './grounding/reports.ts';
+import { createGrounding } from './grounding/sources.ts';
 import { openLedger } from './ledger/ledger.ts';
 import { createLimits } from './limits/limits.ts';
+import { openNotes } from './memory/notes.ts';
+import { noteProblem, recallAtStart } from './memory/recall.ts';
 import { openPolicies } from './policy/policies.ts';
 import { openSettings } from './settings.ts';
 import { openStore } from './store/open.ts';
@@ -66,88 +74,108 @@ export async function startSupervisor({ home, env }: { home: string; env: NodeJS
 }
 
 async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   const clients = createClients();
   const { changed } = clients;
   const settingsFile = openSettings(home, () => changed('settings'));
-  const settings = settingsFile.get;
+  const { get: settings, setupOf } = settingsFile;
   const db = openStore(home);
   const [userEnv, policies] = await Promise.all([userEnvironment(env), openPolicies({ home, changed })]);
-  const ledger = openLedger({ db, home, settings, changed });
+  const reservations = openReservations(db);
+  const ledger = openLedger({ db, home, settings, changed, onSetAside: reservations.forgetReceipts });
   const agents = openAgentRecords(db, home, changed);
   const redactorOf = createRedactors(agents);
   const mirrors = mirrorHosts(userEnv);
   const { judge } = createJudge(home, policies, agents, () => configuredHosts(settings().network, mirrors));
-  const halted = () => ledger.broken();
 
+  const halted = () => ledger.broken() ?? canaries.halted();
   const parts: Parts = {
-    ...{ db, ledger, agents, redactorOf, judge, reservations: openReservations(db) },
-    ...{ performers: {}, guards: [], observers: [] },
-    refuseIfHalted() {
-      const why = halted();
-      if (why) throw new Refusal('belay.halted', `Belay has stopped all actions. ${why}`);
-    },
+    db,
+    ledger,
+    agents,
+    redactorOf,
+    judge,
+    reservations,
+    halted,
+    performers: {},
+    guards: [],
+    observers: [],
   };
   const queue = createQueue(parts, changed);
   const dispatch = createDispatch(parts, queue);
   const limits = createLimits({ db, settings, dispatch, changed });
   const terminals = createTerminals(parts);
-  const atSite = createSites({
-    ...{ home, agents, settings, userEnv, dispatch },
-    hooksOf: (id) => ({
-      workspace: agents.makerOf(id).workspace,
-      calledIn: () => activity.calledIn(id),
-      needsPerson: () => activity.needsPerson(id),
-      cost: (usd) => limits.cost(id, usd),
-    }),
-  });
-  const core: Core = { ...parts, home, queue, dispatch, terminals, atSite, settings, userEnv, changed };
+  const hooksOf = (id: string) => ({ ...activity.hooksOf(id), cost: (usd: number) => limits.cost(id, usd) });
+  const atSite = createSites({ home, agents, settings, userEnv, dispatch, hooksOf });
+  const core: Core = {
+    ...parts,
+    home,
+    policies,
+    queue,
+    dispatch,
+    terminals,
+    atSite,
+    settings,
+    setupOf,
+    userEnv,
+    changed,
+  };
 
-  const runner = createRunner(core);
+  const runner = createRunner(core, async () => {});
   const lifecycle = createLifecycle(core, runner);
   const activity = createActivity(core, runner);
   const watch = createWatch(core);
   const diffs = createDiffs(core, activity.tell);
   followEndings(core, activity.tell);
+  const notes = openNotes(core);
+  const reports = openReports(core, createGrounding(ledger, noteProblem(notes)));
+  const checks = createChecks(core);
+  const gates = createGates(core, checks, reports.of);
+  const canaries = createCanaries(core, closing.signal);
 
   const pusher = pushChange(userEnv);
   Object.assign(parts.performers, {
     'change.land': landChange(pusher),
     'change.push': pusher,
     'host.run': runOnHost(userEnv, redactorOf),
+    'memory.search': searchMemory(notes),
+    'memory.write': writeMemory(notes, redactorOf),
+    report: report(reports),
   } satisfies Parts['performers']);
-  parts.guards.push(limits.guard, redactionGuard(redactorOf));
-  parts.observers.push(limits.observer, watch.observer, diffs.observer, activity.observer);
+  parts.guards.push(limits.guard, redactionGuard(redactorOf), stopGate(core, checks));
+  // An agent shows as idle last, once its report and its diff are there to be seen.
+  parts.observers.push(
+    limits.observer,
+    watch.observer,
+    recallAtStart(notes, agents),
+    reports.observer,
+    diffs.observer,
+    activity.observer,
+  );
 
   const handlers = {
-    ...agentHandlers(core, { lifecycle, watch, diffs, settingsFile }),
+    ...statusHandlers(core, { limits, canaries, reports, settingsFile }),
+    ...agentHandlers(core, { lifecycle, watch, diffs, reports, settingsFile }),
     ...terminalHandlers(core),
-    ...queueHandlers(core, { diffs, gates: { resultsOf: () => [], pass: async () => {} }, reportOf: async () => null }),
+    ...queueHandlers(core, { diffs, gates, reports }),
     ...diffHandlers(agents),
     ...evidenceHandlers({ ledger }),
-    status: async () => ({
-      ...{ version: packageJson.version, home, checker: userInfo().username },
-      ...{ paused: limits.paused(), halted: halted(), sandbox: await probeSandbox() },
-    }),
-    pause: ({ paused }) => limits.setPaused(paused),
-    doctor: () => examine(userEnv),
-    'settings.get': settings,
-    'settings.set': settingsFile.set,
-    'usage.list': limits.usage,
-  } as unknown as Handlers;
+    ...memoryHandlers(notes),
+  } as Handlers;
 
   await lifecycle.recover();
-  for (const row of await settleAfterStop(parts, queue))
-    await diffs.propose(row.agent, queue.view(row).message ?? undefined);
+  for (const row of await settleAfterStop(parts, queue)) await diffs.proposeAgain(row);
+  gates.resume();
 
   const connect: Supervisor['connect'] = (send) => clients.connect(handlers, send);
   const stopServing = await serveControl(controlSocket(home), connect);
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
   const chores = [
     every(1000, closing.signal, diffs.voidEdited),
-    every(1000, closing.signal, () => queuePolicyChanges(core, policies)),
-    every(3000, closing.signal, watch.look),
+    every(1000, closing.signal, () => queuePolicyChanges(core)),
+    every(2000, closing.signal, canaries.fireIfDue),
     every(2000, closing.signal, terminals.save),
+    every(3000, closing.signal, watch.look),
     every(5000, closing.signal, queue.expire),
     every(5000, closing.signal, agents.flush),
   ];
@@ -157,7 +185,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     async close() {
       closing.abort();
       stopServing();
-      await Promise.all([runner.stopAll(), ...[...terminals.shells.values()].map((shell) => shell.end()), ...chores]);
+      await Promise.all([runner.stopAll(), terminals.endShells(), gates.close(), ...chores]);
       await Promise.all([terminals.save(), diffs.settled()]);
       await ledger.close();
       db.close();

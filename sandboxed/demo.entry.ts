@@ -105,4 +105,4 @@ console.log(styleText('dim', 'A scripted agent: no model is involved.'));
 say(`Task: ${process.env.BELAY_TASK}\n`);
 await post('session.start', {});
 await roles[role]?.(folder);
-await post('turn.end', { message: '', background: false });
+await post('turn.end', { message: '', background: false, forced: false });

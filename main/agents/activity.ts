@@ -9,7 +9,7 @@ const beforePasteMs = 500;
 const beforeEnterMs = 300;
 
 /** Follows an agent's actions to know its state, and speaks to it when it is at its prompt. */
-export function createActivity({ agents, terminals }: Core, runner: Runner) {
+export function createActivity({ agents, terminals, ledger }: Core, runner: Runner) {
   /** Idle, but in a dialog of the CLI's own, where a paste would be taken for the answer. */
   const asking = new Set<string>();
   const delivering = new Set<string>();
@@ -40,9 +40,12 @@ export function createActivity({ agents, terminals }: Core, runner: Runner) {
     if (state === 'idle') void deliver(id);
   }
 
-  const observer: Observer = ({ kind, args, maker: { id } }) => {
-    if (kind === 'net.connect') return;
-    if (kind === 'declare') agents.include(id, 'declared', [args.gate]);
+  const observer: Observer = ({ kind, args, maker: { id } }, { seq }) => {
+    if (kind === 'declare') {
+      // From the receipt's details, where it is shortened and has no secrets.
+      const statement = String(ledger.get(seq)?.details?.action?.args.statement);
+      agents.update(id, { declared: { ...agents.get(id).declared, [args.gate]: { statement } } });
+    }
     if (!runner.isRunning(id)) return;
     const agent = agents.get(id);
     switch (kind) {
@@ -68,15 +71,18 @@ export function createActivity({ agents, terminals }: Core, runner: Runner) {
 
   return {
     observer,
-    /** A plain command has no start hook, so any request shows that it has found its socket. */
-    calledIn(id: string): void {
-      if (!adapterFor(agents.get(id).launch.agent).converses) agents.update(id, { governed: true });
-    },
-    needsPerson(id: string): void {
-      if (!runner.isRunning(id)) return;
-      asking.add(id);
-      agents.update(id, { state: 'idle' });
-    },
+    hooksOf: (id: string) => ({
+      workspace: agents.makerOf(id).workspace,
+      /** A plain command has no start hook, so any request shows that it has found its socket. */
+      calledIn(): void {
+        if (!adapterFor(agents.get(id).launch.agent).converses) agents.update(id, { governed: true });
+      },
+      needsPerson(): void {
+        if (!runner.isRunning(id)) return;
+        asking.add(id);
+        agents.update(id, { state: 'idle' });
+      },
+    }),
     /** For the agent's next idle prompt. An arbitrary command has none, and is never typed into. */
     tell(id: string, text: string): void {
       const { launch, inbox } = agents.get(id);

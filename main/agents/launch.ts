@@ -10,7 +10,7 @@ import type { Core } from '../core.ts';
 import { newId } from '../ids.ts';
 import { adapterFor } from './adapters/index.ts';
 import { recordEvent } from './events.ts';
-import type { AgentRecords } from './records.ts';
+import { type AgentRecords, newRecord } from './records.ts';
 import type { Runner } from './run.ts';
 
 export async function requireSandbox(): Promise<void> {
@@ -69,21 +69,7 @@ export async function launchAgent(
     throw new Error(`The name ${name} is in use: ${repo} has a branch belay/${name}. Choose another.`);
 
   const id = newId(6);
-  agents.add({
-    ...{ id, name, repo, target, launch, scripted, port, adapter: adapter.id, createdAt: new Date().toISOString() },
-    ...{ stage: 'making', state: 'starting', midTurn: false, governed: false, archived: false },
-    ...{
-      sessionId: null,
-      exitCode: null,
-      problem: null,
-      taints: [],
-      secretFiles: [],
-      hosts: [],
-      refusedHosts: [],
-      declared: [],
-      inbox: [],
-    },
-  });
+  agents.add(newRecord({ id, name, repo, target, launch, scripted, port, adapter: adapter.id }));
   const { workspace } = agents.makerOf(id);
   try {
     const { copied, warnings } = await createWorkspace(workspace, commit);

@@ -52,7 +52,7 @@ export function createLifecycle(core: Core, runner: Runner) {
 
     archive: step(async ({ id, name, archived }, by) => {
       if (archived) throw new Error(`${name} is already archived.`);
-      await Promise.all([runner.stop(id), terminals.shells.get(id)?.end()]);
+      await Promise.all([runner.stop(id), terminals.endShell(id)]);
       recordEvent(ledger, {
         identity: by,
         agent: id,

@@ -1,4 +1,5 @@
-import type { AgentState, Launch } from '../../protocol/agents.ts';
+import { join } from 'node:path';
+import { type AgentState, Launch } from '../../protocol/agents.ts';
 import type { Area } from '../../protocol/control.ts';
 import type { Taint } from '../../protocol/verdict.ts';
 import { workspaceAt } from '../../workspaces/workspace.ts';
@@ -31,10 +32,52 @@ export interface AgentRecord {
   /** What a checker has opened to it, and refused it. */
   hosts: string[];
   refusedHosts: string[];
-  declared: string[];
+  /** Its answers to declaration gates, by gate. */
+  declared: Record<string, { statement: string }>;
+  /** How many notes were put before its model. */
+  notesGiven: number;
   /** Messages for its next idle prompt. */
   inbox: string[];
   createdAt: string;
+}
+
+/** Belay's own agent, which fires the canaries. It is never stored or listed. */
+export const canaryId = 'canary';
+
+type Identity = Pick<AgentRecord, 'id' | 'name' | 'repo' | 'target' | 'adapter' | 'launch' | 'scripted' | 'port'>;
+
+export const newRecord = (identity: Identity): AgentRecord => ({
+  ...identity,
+  stage: 'making',
+  state: 'starting',
+  midTurn: false,
+  governed: false,
+  archived: false,
+  sessionId: null,
+  exitCode: null,
+  problem: null,
+  taints: [],
+  secretFiles: [],
+  hosts: [],
+  refusedHosts: [],
+  declared: {},
+  notesGiven: 0,
+  inbox: [],
+  createdAt: new Date().toISOString(),
+});
+
+function canaryRecord(home: string): AgentRecord {
+  const launch = Launch.parse({ repo: join(home, 'workspaces', canaryId, 'none'), agent: 'command' });
+  return newRecord({
+    id: canaryId,
+    name: canaryId,
+    adapter: canaryId,
+    repo: launch.repo,
+    target: '',
+    launch,
+    scripted: true,
+    port: null,
+  });
 }
 
 export type AgentRecords = ReturnType<typeof openAgentRecords>;
@@ -48,7 +91,9 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
   const remove = db.prepare('DELETE FROM agents WHERE id = ?');
   const unwritten = new Set<string>();
 
-  const all = () => [...records.values()];
+  records.set(canaryId, canaryRecord(home));
+
+  const all = () => [...records.values()].filter(({ id }) => id !== canaryId);
   const find = (nameOrId: string) =>
     records.get(nameOrId) ?? all().find(({ name }) => name.toLowerCase() === nameOrId.toLowerCase());
 
@@ -79,11 +124,7 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
     changed('agents');
   }
 
-  function include<F extends 'taints' | 'hosts' | 'refusedHosts' | 'declared'>(
-    id: string,
-    field: F,
-    values: AgentRecord[F],
-  ): void {
+  function include<F extends 'taints' | 'hosts' | 'refusedHosts'>(id: string, field: F, values: AgentRecord[F]): void {
     const present: string[] = get(id)[field];
     const added = values.filter((value) => !present.includes(value));
     if (added.length > 0) update(id, { [field]: [...present, ...added] });

@@ -16,7 +16,7 @@ interface Run {
 export type Runner = ReturnType<typeof createRunner>;
 
 /** An agent's process, from its setup command to its exit. */
-export function createRunner(core: Core) {
+export function createRunner(core: Core, afterRun: (id: string) => Promise<void>) {
   const { agents, terminals, ledger, queue, userEnv } = core;
   const runs = new Map<string, Run>();
   const terminalOf = (agent: string) => terminals.of({ agent, shell: false });
@@ -34,10 +34,7 @@ export function createRunner(core: Core) {
 
   async function setUp(id: string, site: Site, onSpawn: () => void): Promise<void> {
     const { repo, stage } = agents.get(id);
-    const setup = core
-      .settings()
-      .repositories.find(({ path }) => path === repo)
-      ?.setup.trim();
+    const setup = core.setupOf(repo);
     if (stage !== 'set-up' && setup) {
       say(id, `Setup: ${setup}`);
       const exit = await spawn(id, site, { command: ['bash', '-ec', setup], env: {} }, onSpawn);
@@ -74,14 +71,17 @@ export function createRunner(core: Core) {
         ...(await secretValues(secretFiles)),
         ...(upstream.apiKey ? [upstream.apiKey] : []),
       ]);
-      const ask = (request: unknown, signal?: AbortSignal) =>
-        core.dispatch({ agentId: id, own: true, signal }, request);
+      const ask = async (request: { kind: string }, signal?: AbortSignal) => {
+        if (request.kind === 'model.request') await adapter.beforeModel?.(workspace);
+        return core.dispatch({ agentId: id, own: true, signal }, request);
+      };
       site.services.model = createModelGateway({ upstream, standInKey, redactor, userEnv, ask });
     }
     try {
       return await spawn(id, site, program, () => {
         // An agent CLI is starting until its hook calls in. Of any other command, running is all that can be known.
         if (!adapter.converses) agents.update(id, { state: 'working' });
+        else if (adapter.startsWithPrompt && !task) agents.update(id, { state: 'idle' });
         onSpawn();
       });
     } finally {
@@ -96,7 +96,8 @@ export function createRunner(core: Core) {
       state: 'void',
       note: 'Its agent has ended.',
     });
-    if (turnEnds) await core.dispatch({ agentId: id, own: true }, { key: randomUUID(), kind: 'turn.end', args: {} });
+    if (turnEnds)
+      await core.dispatch({ agentId: id, own: true }, { key: randomUUID(), kind: 'turn.end', args: { forced: true } });
     const failed = problem !== null || (!run.stopping && exitCode !== 0);
     const state = run.stopping === 'quit' ? 'interrupted' : failed ? 'failed' : 'exited';
     if (problem) say(id, problem);
@@ -113,6 +114,7 @@ export function createRunner(core: Core) {
     } catch (error) {
       console.error(`Could not record an agent's end: ${(error as Error).message}`);
     }
+    if (run.stopping !== 'quit') await afterRun(id).catch((error: Error) => console.error(error.message));
     runs.delete(id);
     agents.update(id, {
       state,

@@ -51,7 +51,8 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
       if (!shell && existsSync(fileOf(id))) terminal.print(readFileSync(fileOf(id), 'utf8'));
       return terminal;
     },
-    shells,
+    endShell: async (agent: string) => shells.get(agent)?.end(),
+    endShells: () => Promise.all([...shells.values()].map((shell) => shell.end())),
     save: () => (saving = saving.then(saveAll)),
   };
 }

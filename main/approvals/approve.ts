@@ -2,6 +2,7 @@ import type { Reply } from '../../protocol/actions.ts';
 import { inTurn } from '../../workspaces/in-turn.ts';
 import { voidNotes } from '../actions/diff.ts';
 import { type Action, performerOf, type Yes } from '../dispatch/action.ts';
+import { refuseIfHalted } from '../dispatch/authorize.ts';
 import { execute } from '../dispatch/execute.ts';
 import { harden } from '../dispatch/harden.ts';
 import type { Parts } from '../dispatch/parts.ts';
@@ -40,7 +41,7 @@ export function createApprove(parts: Parts, queue: Queue, passGates: (row: Row) 
     const target = performerOf(parts.performers, row.kind)?.target?.(action) ?? row.id;
     return inTurn(`target ${target}`, async () => {
       queue.rows.getPending(row.id);
-      parts.refuseIfHalted(action.maker);
+      refuseIfHalted(action, parts);
       const stale = await staleness(action, yes, parts);
       if (stale) throw voided(row, stale);
       const now = parts.judge(action);

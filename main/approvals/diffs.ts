@@ -40,6 +40,8 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
     return reply;
   }
 
+  const proposeAgain = (row: Row) => propose(row.agent, queue.view(row).message ?? undefined);
+
   async function voidIfEdited(row: Row): Promise<void> {
     if ((await snapshot(workspaceOf(row.agent))) !== changeOf(row)?.snapshot) voidRow(row, voidNotes.edited);
   }
@@ -60,8 +62,7 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
   /** A target that moved in the same files gives a fresh diff or a conflict. A landing that failed is asked again. */
   async function afterEnding(row: Row, reply: Reply): Promise<void> {
     const failed = row.state === 'approved' && 'error' in (reply.result as object);
-    if (row.ending?.note === voidNotes.moved || (failed && row.kind === 'change.land'))
-      await propose(row.agent, queue.view(row).message ?? undefined);
+    if (row.ending?.note === voidNotes.moved || (failed && row.kind === 'change.land')) await proposeAgain(row);
     if (row.state !== 'approved') return;
     for (const other of pendingDiffs()) {
       const change = changeOf(other);
@@ -85,6 +86,7 @@ export function createDiffs({ agents, queue, dispatch }: Core, tell: (agentId: s
 
   return {
     propose,
+    proposeAgain,
     observer,
     /** Settles once the queue shows what the last decision led to. */
     async settled(): Promise<void> {

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Core } from '../core.ts';
 import { digest } from '../fingerprint.ts';
-import type { Policies } from '../policy/policies.ts';
 
 /** Queues what a repository's policy file loosens, once for each text of the file. */
-export async function queuePolicyChanges({ agents, queue, dispatch }: Core, policies: Policies): Promise<void> {
+export async function queuePolicyChanges({ agents, queue, dispatch, policies }: Core): Promise<void> {
   const present = agents.all().filter(({ archived, stage }) => !archived && stage !== 'making');
   for (const [repo, makers] of Map.groupBy(present, ({ repo }) => repo)) {
     const args = policies.pendingChange(repo);

@@ -73,7 +73,7 @@ export function supervisorCommands(program: Command): void {
     .option('--json')
     .action(async (options) => {
       const [{ examine }, { userEnvironment }] = await Promise.all([import('../doctor.ts'), import('../user-env.ts')]);
-      const findings = await examine(await userEnvironment(process.env));
+      const findings = await examine(await userEnvironment(process.env), dataFolder());
       print(findings, options, () =>
         printTable(findings.map(({ state, name, detail, fix }) => [state, name, `${detail} ${fix ?? ''}`])),
       );

@@ -10,13 +10,14 @@ import type { Watch } from '../agents/watch.ts';
 import type { Diffs } from '../approvals/diffs.ts';
 import type { Core } from '../core.ts';
 import { launchDemo } from '../demo/demo.ts';
+import type { Reports } from '../grounding/reports.ts';
 import type { SettingsFile } from '../settings.ts';
 import type { Handlers } from './handlers.ts';
 
 type Methods =
   | 'demo'
   | 'repository.open'
-  | `agents.${'list' | 'adapters' | 'launch' | 'stop' | 'resume' | 'archive' | 'restore' | 'undo' | 'propose' | 'edit' | 'disk'}`;
+  | `agents.${'list' | 'adapters' | 'launch' | 'stop' | 'resume' | 'archive' | 'restore' | 'undo' | 'propose' | 'edit' | 'disk' | 'report'}`;
 
 export function agentHandlers(
   core: Core,
@@ -24,8 +25,9 @@ export function agentHandlers(
     lifecycle,
     watch,
     diffs,
+    reports,
     settingsFile,
-  }: { lifecycle: Lifecycle; watch: Watch; diffs: Diffs; settingsFile: SettingsFile },
+  }: { lifecycle: Lifecycle; watch: Watch; diffs: Diffs; reports: Reports; settingsFile: SettingsFile },
 ): Handlers<Methods> {
   const { agents, queue, userEnv } = core;
   const view = (agent: string) => watch.view(agents.get(agent));
@@ -71,6 +73,7 @@ export function agentHandlers(
         throw new Error(`Can't start the editor "${program}". Name yours in Settings.`);
       });
     },
+    'agents.report': ({ agent }) => reports.latest(agent),
     async 'agents.disk'() {
       const uses = [];
       for (const { id } of agents.all()) uses.push({ agent: id, bytes: await diskUse(agents.makerOf(id).workspace) });

@@ -1,23 +1,24 @@
-import type { ApprovalDetail, GateResult } from '../../protocol/approvals.ts';
-import type { Report } from '../../protocol/memory.ts';
+import type { ApprovalDetail } from '../../protocol/approvals.ts';
 import { canOpenPullRequest } from '../../workspaces/pull-request.ts';
 import { openRepository } from '../../workspaces/repository.ts';
 import { createApprove } from '../approvals/approve.ts';
 import type { Diffs } from '../approvals/diffs.ts';
 import { changeOf, type Row } from '../approvals/rows.ts';
 import type { Core } from '../core.ts';
+import type { Gates } from '../gates/gates.ts';
+import type { Reports } from '../grounding/reports.ts';
 import type { Handlers } from './handlers.ts';
 
 interface Review {
   diffs: Diffs;
-  gates: { resultsOf(row: Row): GateResult[]; pass(row: Row): Promise<void> };
-  reportOf(row: Row): Promise<Report | null>;
+  gates: Gates;
+  reports: Reports;
 }
 
 export function queueHandlers(
   core: Core,
-  { diffs, gates, reportOf }: Review,
-): Handlers<`queue.${'list' | 'show' | 'approve' | 'reject'}` | 'evidence.trace'> {
+  { diffs, gates, reports }: Review,
+): Handlers<`queue.${'list' | 'show' | 'approve' | 'reject'}` | `gates.${'override' | 'rerun'}` | 'evidence.trace'> {
   const { queue, ledger } = core;
   const approve = createApprove(core, queue, gates.pass);
   const viewOf = (id: string) => queue.view(queue.rows.get(id));
@@ -26,7 +27,7 @@ export function queueHandlers(
   const decidedBefore = (row: Row) =>
     queue.rows
       .recent(row.agent, 'change.land', 'change.push')
-      .filter(({ state, held }) => state !== 'void' && held.receipt < row.held.receipt);
+      .filter(({ state, held }) => state !== 'void' && held.createdAt < row.held.createdAt);
 
   async function show(id: string): Promise<ApprovalDetail> {
     const row = queue.rows.get(id);
@@ -34,13 +35,13 @@ export function queueHandlers(
     const [last] = change ? decidedBefore(row) : [];
     const sentBack = last?.state === 'rejected' && changeOf(last);
     const [report, repository, canOpen] = await Promise.all([
-      reportOf(row),
+      reports.of(row),
       change && openRepository(change.repo).catch(() => null),
       change && canOpenPullRequest(core.userEnv),
     ]);
     return {
       ...queue.view(row),
-      gates: gates.resultsOf(row),
+      gates: await gates.resultsOf(row),
       report,
       lastRound: sentBack
         ? { to: sentBack.to, reason: last.ending?.note ?? null, comments: last.ending?.comments ?? [] }
@@ -63,6 +64,8 @@ export function queueHandlers(
       await queue.reject(id, identity, reason?.trim() || undefined, comments);
       return viewOf(id);
     },
+    'gates.override': (input, { identity }) => gates.override(input, identity),
+    'gates.rerun': ({ id }) => gates.rerun(id),
     async 'evidence.trace'({ commit }) {
       const [outcome, other] = ledger.find({ commit: commit.toLowerCase() });
       if (!outcome?.approval || !outcome.commit) throw new Error(`Belay has not landed or pushed a commit ${commit}.`);
@@ -72,7 +75,7 @@ export function queueHandlers(
       return {
         commit: outcome.commit,
         approval: await show(outcome.approval),
-        after: shipped?.held.receipt ?? 0,
+        after: (shipped && ledger.find({ approval: shipped.id }).at(-1)?.seq) ?? 0,
         before: outcome.seq + 1,
       };
     },

@@ -1,9 +1,17 @@
 import { type Decision, strictest } from '../../protocol/verdict.ts';
-import type { Action, Channel } from './action.ts';
+import { canaryId } from '../agents/records.ts';
+import { type Action, type Channel, Refusal } from './action.ts';
 import type { Parts } from './parts.ts';
 
 /** A decision, with the hash of the policy that was in force. */
 export type Ruling = Decision & { policy: string };
+
+/** An agent may still come to rest, and a canary must still fire, since only that can lift the halt. */
+export function refuseIfHalted({ kind, maker }: Action, parts: Parts): void {
+  const why = parts.halted();
+  if (!why || maker.id === canaryId || kind === 'turn.end' || kind === 'session.end') return;
+  throw new Refusal('belay.halted', `Belay has stopped all actions. ${why}`);
+}
 
 /** Stage 4. */
 export async function authorize(action: Action, channel: Channel, parts: Parts): Promise<Ruling> {
@@ -13,7 +21,7 @@ export async function authorize(action: Action, channel: Channel, parts: Parts):
     if (opinion) opinions.push(opinion);
   }
   // Last, since a guard can hold the agent for hours while the policy changes.
-  parts.refuseIfHalted(action.maker);
+  refuseIfHalted(action, parts);
   const ruling = parts.judge(action);
   return { ...ruling, ...strictest<Decision>(ruling, ...opinions) };
 }

@@ -23,7 +23,14 @@ export function createJudge(home: string, policies: Policies, agents: AgentRecor
     const { taints, secretFiles, hosts, declared } = agents.get(id);
     const { worktree, repo, home: agentHome } = workspace;
     const places = { worktree, repo, dataFolder: home, agentHome, userHome, resolve: resolvePath };
-    return { ...places, sandboxed, taints, secretFiles, declared, openHosts: [...openHosts(), ...hosts] };
+    return {
+      ...places,
+      sandboxed,
+      taints,
+      secretFiles,
+      declared: Object.keys(declared),
+      openHosts: [...openHosts(), ...hosts],
+    };
   }
 
   function judge(action: Action): Ruling {

@@ -2,7 +2,7 @@ import type { AgentRecords } from '../agents/records.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Redactor } from '../policy/secrets.ts';
 import type { Db } from '../store/open.ts';
-import type { Action, Guard, Maker, Observer, Performers } from './action.ts';
+import type { Action, Guard, Observer, Performers } from './action.ts';
 import type { Ruling } from './authorize.ts';
 import type { Reservations } from './reservations.ts';
 
@@ -16,7 +16,7 @@ export interface Parts {
   guards: Guard[];
   observers: Observer[];
   judge(action: Action): Ruling;
-  /** Throws while a broken chain or a missed canary stops all actions. */
-  refuseIfHalted(maker: Maker): void;
+  /** Why all actions are stopped: a broken chain or a missed canary. */
+  halted(): string | null;
   redactorOf(agentId: string): Promise<Redactor>;
 }

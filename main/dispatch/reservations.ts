@@ -49,6 +49,8 @@ export function openReservations(db: Db) {
     finish: (agent: string, key: string, reply: Reply | null = null) => void finish.run(stored(reply), agent, key),
     /** The approval ended with no decision, so its keys may ask again. */
     forget: (approval: string) => void forget.run(approval),
+    /** A new chain counts from 1 again, so the old numbers would name other receipts. */
+    forgetReceipts: () => void db.exec('UPDATE reservations SET receipt = 0'),
     /** An agent need not report outcomes. Once it has ended, none will come. */
     finishReleased: (agent: string) => void finishReleased.run(agent),
   };

@@ -59,7 +59,8 @@ export function openDoor(socket: string, agentId: string, dispatch: Dispatch, ho
     }
     hooks.calledIn();
     const signal = callerSignal(response);
-    const ask = (raw: unknown) => dispatch({ agentId, signal }, raw);
+    const detached = request.headers.prefer === 'respond-async';
+    const ask = (raw: unknown) => dispatch({ agentId, signal, detached }, raw);
     const body = await readJson(request);
     if (!adapter?.hook) return sendJson(response, 200, await ask(body));
     // An unreadable payload names no event to answer in kind. A failing status makes the hook block.

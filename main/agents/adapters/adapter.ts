@@ -57,6 +57,10 @@ export interface Adapter {
   cli?: { program: string; tested: string[]; minimum: string };
   /** It has an idle prompt that takes a pasted message, and a conversation to resume. */
   converses: boolean;
+  /** Its start hook fires only with the first prompt. */
+  startsWithPrompt?: boolean;
+  /** Awaited before each model request, for a CLI that would run on while one of its calls is held. */
+  beforeModel?(workspace: Workspace): Promise<void>;
   /** Throws, before anything is made, if this launch cannot work. */
   check(launch: Pick<Start, 'agent' | 'task' | 'command' | 'userEnv'>): Promise<void>;
   prepare(start: Start): Promise<Program>;

@@ -1,0 +1,10 @@
+import type { Performer } from '../dispatch/action.ts';
+import type { Notes } from '../memory/notes.ts';
+import { notesFor } from '../memory/recall.ts';
+
+export const searchMemory = (notes: Notes): Performer<'memory.search'> => ({
+  async perform({ args, maker }) {
+    const found = await notesFor(maker, notes, args.query);
+    return { result: { notes: found }, note: `${found.length} found.` };
+  },
+});

@@ -1,0 +1,52 @@
+import { userInfo } from 'node:os';
+import packageJson from '../../package.json' with { type: 'json' };
+import { probeSandbox } from '../../workspaces/sandbox/probe.ts';
+import { agentControls } from '../controls/agent-controls.ts';
+import type { Canaries } from '../controls/canaries.ts';
+import type { Core } from '../core.ts';
+import { examine } from '../doctor.ts';
+import type { Reports } from '../grounding/reports.ts';
+import type { Limits } from '../limits/limits.ts';
+import type { SettingsFile } from '../settings.ts';
+import type { Handlers } from './handlers.ts';
+
+type Methods =
+  | 'status'
+  | 'pause'
+  | 'doctor'
+  | `settings.${'get' | 'set'}`
+  | 'usage.list'
+  | 'controls.agent'
+  | `canaries.${'list' | 'fire'}`;
+
+export function statusHandlers(
+  { home, agents, ledger, userEnv }: Core,
+  {
+    limits,
+    canaries,
+    reports,
+    settingsFile,
+  }: { limits: Limits; canaries: Canaries; reports: Reports; settingsFile: SettingsFile },
+): Handlers<Methods> {
+  return {
+    status: async () => ({
+      version: packageJson.version,
+      home,
+      checker: userInfo().username,
+      paused: limits.paused(),
+      halted: ledger.broken() ?? canaries.halted(),
+      sandbox: await probeSandbox(),
+    }),
+    pause: ({ paused }) => limits.setPaused(paused),
+    doctor: () => examine(userEnv, home),
+    'settings.get': settingsFile.get,
+    'settings.set': settingsFile.set,
+    'usage.list': limits.usage,
+    'controls.agent'({ agent }) {
+      const record = agents.get(agent);
+      return agentControls(record, ledger, reports.count(record.id));
+    },
+    'canaries.list': canaries.list,
+    'canaries.fire': () => canaries.fire(),
+  };
+}

@@ -1,0 +1,140 @@
+import type { Source } from '../../protocol/actions.ts';
+import type { CheckedSource, Note } from '../../protocol/memory.ts';
+import { recordEvent } from '../agents/events.ts';
+import type { Core } from '../core.ts';
+import { fingerprint } from '../fingerprint.ts';
+import { checkQuote, type ReadFile } from '../grounding/sources.ts';
+import { newId } from '../ids.ts';
+
+/** What the fingerprint of a note covers. */
+export type Content = { repo: string; text: string; sources: Source[] };
+
+interface Stored {
+  id: string;
+  repo: string;
+  maker: string;
+  approval: string;
+  text: string;
+  sources: string;
+}
+
+const fingerprintOf = ({ maker, repo, text, sources }: Stored) =>
+  fingerprint(maker, 'memory.write', { repo, text, sources: JSON.parse(sources) });
+
+export type Notes = ReturnType<typeof openNotes>;
+
+/** The notes table. It holds only the text: whether a note is approved, or retired, is read from the chain. */
+export function openNotes({ db, ledger, agents, changed }: Core) {
+  const one = db.prepare<[string], Stored>('SELECT * FROM notes WHERE id = ?');
+  const idOf = db.prepare<[string], string>('SELECT id FROM notes WHERE approval = ?').pluck();
+  const newest = db.prepare<[object], Stored>(
+    'SELECT * FROM notes WHERE repo = coalesce(:repo, repo) ORDER BY rowid DESC LIMIT 500',
+  );
+  const matching = db.prepare<[object], Stored>(
+    'SELECT n.* FROM notes_search(:match) s JOIN notes n USING (id) WHERE repo = coalesce(:repo, repo) ORDER BY rank LIMIT 500',
+  );
+  const write = db.transaction((note: Stored) => {
+    db.prepare(
+      'INSERT INTO notes VALUES (:id, :repo, :maker, :approval, :text, :sources) ON CONFLICT DO UPDATE SET text = :text, sources = :sources',
+    ).run(note);
+    db.prepare('DELETE FROM notes_search WHERE id = ?').run(note.id);
+    db.prepare('INSERT INTO notes_search VALUES (?, ?)').run(note.id, note.text);
+    changed('memory');
+  });
+
+  function stored(id: string): Stored {
+    const note = one.get(id);
+    if (!note) throw new Error(`There is no note ${id}.`);
+    return note;
+  }
+
+  function provenanceOf(note: Stored) {
+    const last = ledger.find({ approval: note.approval }).findLast(({ memory }) => memory === note.id);
+    try {
+      return { last, whole: last?.fingerprint === fingerprintOf(note) };
+    } catch {
+      return { last, whole: false };
+    }
+  }
+
+  async function check(note: Stored, read: ReadFile): Promise<Note> {
+    const { last, whole } = provenanceOf(note);
+    const about = {
+      id: note.id,
+      repo: note.repo,
+      author: agents.find(note.maker)?.name ?? note.maker,
+      receipt: last?.seq ?? 0,
+      updatedAt: last?.ts ?? '',
+    };
+    const retired = last?.reason === 'memory.retired';
+    if (!whole) return { ...about, text: '', sources: [], state: retired ? 'retired' : 'withheld' };
+    const sources = await Promise.all(
+      (JSON.parse(note.sources) as Source[]).map((source) => recheck(source, note, read)),
+    );
+    const gone = sources.some(({ ok, source }) => !ok && !('receipt' in source));
+    return { ...about, text: note.text, sources, state: retired ? 'retired' : gone ? 'stale' : 'current' };
+  }
+
+  async function recheck(source: Source, note: Stored, read: ReadFile): Promise<CheckedSource> {
+    if ('quote' in source) return checkQuote(source, read);
+    if ('receipt' in source) {
+      const ok = ledger.get(source.receipt)?.identity === `agent:${note.maker}`;
+      return ok ? { source, ok } : { source, ok, problem: "That receipt is not its author's." };
+    }
+    const cited = one.get(source.memory);
+    const { last, whole } = cited ? provenanceOf(cited) : { last: undefined, whole: false };
+    return whole && last?.reason !== 'memory.retired'
+      ? { source, ok: true }
+      : { source, ok: false, problem: 'That note is not current.' };
+  }
+
+  const recordChange = (note: Stored, identity: string, reason: string, summary: string) =>
+    recordEvent(ledger, {
+      identity,
+      reason,
+      summary,
+      point: 'before_tool',
+      memory: note.id,
+      approval: note.approval,
+      fingerprint: fingerprintOf(note),
+    });
+
+  return {
+    idOf: (approval: string) => idOf.get(approval),
+    repoOf: (id: string) => one.get(id)?.repo,
+    get: (id: string, read: ReadFile) => check(stored(id), read),
+
+    /** The newest first, or with a query the best match first. Any word may match, and none is FTS5 syntax. */
+    async find(repo: string | undefined, query: string, readerOf: (repo: string) => ReadFile): Promise<Note[]> {
+      const match = query
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.map((word) => `"${word}"*`)
+        .join(' OR ');
+      const rows = match ? matching.all({ repo: repo ?? null, match }) : newest.all({ repo: repo ?? null });
+      const found = [];
+      for (const note of rows) found.push(await check(note, readerOf(note.repo)));
+      return found;
+    },
+
+    add({ repo, text, sources }: Content, maker: string, approval: string): string {
+      const id = newId();
+      write({ id, repo, maker, approval, text, sources: JSON.stringify(sources) });
+      return id;
+    },
+
+    /** A checker's own text needs no second yes. Sources that were altered are not vouched for along with it. */
+    edit: db.transaction((id: string, text: string, checker: string) => {
+      const old = stored(id);
+      const note = { ...old, text, sources: provenanceOf(old).whole ? old.sources : '[]' };
+      recordChange(note, checker, 'memory.edited', `Edited note ${id}`);
+      write(note);
+    }),
+
+    retire(id: string, checker: string): void {
+      const note = stored(id);
+      const vouched = provenanceOf(note).whole ? note : { ...note, text: '', sources: '[]' };
+      recordChange(vouched, checker, 'memory.retired', `Retired note ${id}`);
+      changed('memory');
+    },
+  };
+}
