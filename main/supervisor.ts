@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { ControlEvent } from '../protocol/control.ts';
+import { changePolicy } from './actions/change-policy.ts';
 import { landChange } from './actions/land-change.ts';
 import { pushChange } from './actions/push-change.ts';
 import { report } from './actions/report.ts';
@@ -26,6 +27,7 @@ import { diffHandlers } from './control/diff.ts';
 import { evidenceHandlers } from './control/evidence.ts';
 import type { Handlers } from './control/handlers.ts';
 import { memoryHandlers } from './control/memory.ts';
+import { policyHandlers } from './control/policy.ts';
 import { queueHandlers } from './control/queue.ts';
 import { serveControl } from './control/socket.ts';
 import { statusHandlers } from './control/status.ts';
@@ -42,13 +44,12 @@ import { every } from './every.ts';
 import { createChecks } from './gates/checks.ts';
 import { createGates } from './gates/gates.ts';
 import { stopGate } from './gates/stop-gate.ts';
-import { configuredHosts } from './gateway/network/configured-hosts.ts';
-import { mirrorHosts } from './gateway/network/mirrors.ts';
 import { openReports } from './grounding/reports.ts';
 import { createGrounding } from './grounding/sources.ts';
 import { openLedger } from './ledger/ledger.ts';
 import { createLimits } from './limits/limits.ts';
 import { openNotes } from './memory/notes.ts';
+import { proposeAfterRun } from './memory/proposals.ts';
 import { noteProblem, recallAtStart } from './memory/recall.ts';
 import { openPolicies } from './policy/policies.ts';
 import { openSettings } from './settings.ts';
@@ -86,8 +87,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
   const ledger = openLedger({ db, home, settings, changed, onSetAside: reservations.forgetReceipts });
   const agents = openAgentRecords(db, home, changed);
   const redactorOf = createRedactors(agents);
-  const mirrors = mirrorHosts(userEnv);
-  const { judge } = createJudge(home, policies, agents, () => configuredHosts(settings().network, mirrors));
+  const { judge, factsOf, openHosts } = createJudge({ home, policies, agents, settings, userEnv });
 
   const halted = () => ledger.broken() ?? canaries.halted();
   const parts: Parts = {
@@ -122,7 +122,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     changed,
   };
 
-  const runner = createRunner(core, async () => {});
+  const runner = createRunner(core, (id) => proposeAfterRun(id, core, factsOf));
   const lifecycle = createLifecycle(core, runner);
   const activity = createActivity(core, runner);
   const watch = createWatch(core);
@@ -141,6 +141,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     'host.run': runOnHost(userEnv, redactorOf),
     'memory.search': searchMemory(notes),
     'memory.write': writeMemory(notes, redactorOf),
+    'policy.change': changePolicy({ policies }),
     report: report(reports),
   } satisfies Parts['performers']);
   parts.guards.push(limits.guard, redactionGuard(redactorOf), stopGate(core, checks));
@@ -154,7 +155,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     activity.observer,
   );
 
-  const handlers = {
+  const handlers: Handlers = {
     ...statusHandlers(core, { limits, canaries, reports, settingsFile }),
     ...agentHandlers(core, { lifecycle, watch, diffs, reports, settingsFile }),
     ...terminalHandlers(core),
@@ -162,7 +163,14 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
     ...diffHandlers(agents),
     ...evidenceHandlers({ ledger }),
     ...memoryHandlers(notes),
-  } as Handlers;
+    ...policyHandlers({
+      ...core,
+      makerOf: agents.makerOf,
+      factsOf,
+      openHosts,
+      showApproval: (id) => queue.view(queue.rows.get(id)),
+    }),
+  };
 
   await lifecycle.recover();
   for (const row of await settleAfterStop(parts, queue)) await diffs.proposeAgain(row);

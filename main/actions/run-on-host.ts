@@ -1,29 +1,37 @@
+import { pathOf } from '../../workspaces/sandbox/environment.ts';
+import { requirePlainGit } from '../../workspaces/sandbox/plain-git.ts';
 import { openTether } from '../../workspaces/sandbox/tether.ts';
 import { snapshot } from '../../workspaces/snapshot.ts';
 import { entryFile } from '../app-files.ts';
-import { type Performer, requireYes } from '../dispatch/action.ts';
+import { type Performer, Refusal, requireYes } from '../dispatch/action.ts';
 import type { Parts } from '../dispatch/parts.ts';
 import { runToEnd } from '../run-to-end.ts';
 
 const timeoutMinutes = 30;
-/** Git in the worktree would otherwise run the agent's hooks and monitor. */
-const quietGit = { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null' 'core.fsmonitor=false'" };
+
+/** For a program that starts in a worktree, outside the sandbox: it finds none of the agent's programs or git hooks. */
+export const hostEnvironment = (userEnv: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...userEnv,
+  PATH: pathOf(userEnv).join(':'),
+  GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null' 'core.fsmonitor=false'",
+});
 
 export function runOnHost(userEnv: NodeJS.ProcessEnv, redactorOf: Parts['redactorOf']): Performer<'host.run'> {
   return {
     // The command may run the agent's files, so a yes covers them too.
-    bind: async ({ args }, { workspace }) => ({
-      ...args,
-      cwd: workspace.worktree,
-      snapshot: await snapshot(workspace),
-    }),
+    async bind({ args }, { workspace }) {
+      await requirePlainGit(workspace).catch(({ message }: Error) => {
+        throw new Refusal('host.git-config', message);
+      });
+      return { ...args, cwd: workspace.worktree, snapshot: await snapshot(workspace) };
+    },
     target: ({ maker }) => `host ${maker.id}`,
     async perform({ args, maker: { id, workspace } }, _, approval) {
       requireYes(approval);
       const tether = openTether(entryFile('reap'));
       try {
         const [file = '', ...rest] = tether.tie(['bash', '-c', '--', args.command]);
-        const env = { ...userEnv, ...quietGit };
+        const env = hostEnvironment(userEnv);
         const { exitCode, output, timedOut } = await runToEnd(
           { file, args: rest, cwd: workspace.worktree, env },
           timeoutMinutes * 60,

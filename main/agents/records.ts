@@ -32,6 +32,8 @@ export interface AgentRecord {
   /** What a checker has opened to it, and refused it. */
   hosts: string[];
   refusedHosts: string[];
+  /** Opened when it already had both legs. */
+  clearedHosts: string[];
   /** Its answers to declaration gates, by gate. */
   declared: Record<string, { statement: string }>;
   /** How many notes were put before its model. */
@@ -60,6 +62,7 @@ export const newRecord = (identity: Identity): AgentRecord => ({
   secretFiles: [],
   hosts: [],
   refusedHosts: [],
+  clearedHosts: [],
   declared: {},
   notesGiven: 0,
   inbox: [],
@@ -124,7 +127,11 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
     changed('agents');
   }
 
-  function include<F extends 'taints' | 'hosts' | 'refusedHosts'>(id: string, field: F, values: AgentRecord[F]): void {
+  function include<F extends 'taints' | 'hosts' | 'refusedHosts' | 'clearedHosts'>(
+    id: string,
+    field: F,
+    values: AgentRecord[F],
+  ): void {
     const present: string[] = get(id)[field];
     const added = values.filter((value) => !present.includes(value));
     if (added.length > 0) update(id, { [field]: [...present, ...added] });

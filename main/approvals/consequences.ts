@@ -8,6 +8,8 @@ export function followEndings({ queue, agents }: Core, tell: (agentId: string, t
     // A yes to a fetch opens its host as well, or the proxy would ask the same again.
     const host = kind === 'net.connect' ? args.host : kind === 'net.fetch' ? new URL(args.url).hostname : null;
     if (host && row.state === 'approved') agents.include(row.agent, 'hosts', [host]);
+    const bothLegs = agents.get(row.agent).taints.length === 2;
+    if (host && row.state === 'approved' && bothLegs) agents.include(row.agent, 'clearedHosts', [host]);
     if (kind === 'net.connect' && row.state === 'rejected') agents.include(row.agent, 'refusedHosts', [args.host]);
 
     if (heard || row.held.proposal || row.held.outlives === 'nothing' || kind === 'policy.change') return;

@@ -2,6 +2,7 @@ import { Socket } from 'node:net';
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { agentCommands } from './agents.ts';
+import { checkCommands } from './check.ts';
 import { evidenceCommands } from './evidence.ts';
 import { printable } from './print.ts';
 import { queueCommands } from './queue.ts';
@@ -28,7 +29,7 @@ const program = new Command('belay')
   .enablePositionalOptions()
   .helpCommand(true)
   .exitOverride();
-for (const add of [supervisorCommands, agentCommands, queueCommands, evidenceCommands]) add(program);
+for (const add of [supervisorCommands, agentCommands, queueCommands, evidenceCommands, checkCommands]) add(program);
 
 try {
   await program.parseAsync(process.argv.length > 2 ? process.argv.slice(2) : ['open'], { from: 'user' });

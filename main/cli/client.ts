@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Answer, Call, ControlEvent } from '../../protocol/control.ts';
+import { lineOf } from '../control/lines.ts';
 import { controlSocket, dataFolder } from '../data-folder.ts';
 
 export interface Connection {
@@ -45,7 +46,7 @@ export async function connect(home = dataFolder()): Promise<Connection> {
       const answer = await new Promise<Answer>((resolve) => {
         if (socket.destroyed) return resolve(gone);
         waiting.set(id, resolve);
-        socket.write(`${JSON.stringify({ id, method, input })}\n`);
+        socket.write(lineOf({ id, method, input }));
       });
       waiting.delete(id);
       if (!answer.ok) throw new Error(answer.error);

@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { diskUse } from '../../workspaces/archive.ts';
 import { openRepository } from '../../workspaces/repository.ts';
+import { requirePlainGit } from '../../workspaces/sandbox/plain-git.ts';
+import { hostEnvironment } from '../actions/run-on-host.ts';
 import { adapters } from '../agents/adapters/index.ts';
 import { findProgram } from '../agents/adapters/programs.ts';
 import type { Lifecycle } from '../agents/lifecycle.ts';
@@ -66,8 +68,14 @@ export function agentHandlers(
       return queue.view(queue.rows.get(reply.approval.id));
     },
     async 'agents.edit'({ agent }) {
+      // Editors run git in the folder that they open.
+      await requirePlainGit(agents.makerOf(agent).workspace);
       const [program = '', ...args] = core.settings().editor.split(/ +(?=-)/);
-      const editor = spawn(program, [...args, view(agent).worktree], { env: userEnv, detached: true, stdio: 'ignore' });
+      const editor = spawn(program, [...args, view(agent).worktree], {
+        env: hostEnvironment(userEnv),
+        detached: true,
+        stdio: 'ignore',
+      });
       editor.unref();
       await once(editor, 'spawn').catch(() => {
         throw new Error(`Can't start the editor "${program}". Name yours in Settings.`);

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import type { ControlEvent } from '../../protocol/control.ts';
 import type { Session } from './clients.ts';
+import { lineOf } from './lines.ts';
 
 const Message = z.object({ id: z.int(), method: z.string(), input: z.unknown() });
 
@@ -11,7 +12,7 @@ const Message = z.object({ id: z.int(), method: z.string(), input: z.unknown() }
 export async function serveControl(path: string, connect: (send: (event: ControlEvent) => void) => Session) {
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
-    const write = (message: object) => void socket.write(`${JSON.stringify(message)}\n`);
+    const write = (message: object) => void socket.write(lineOf(message));
     // A client that has stopped reading needs no more word that something changed.
     const session = connect((event) =>
       event.type === 'changed' && socket.writableNeedDrain ? undefined : write({ event }),
@@ -29,9 +30,7 @@ export async function serveControl(path: string, connect: (send: (event: Control
           const { id, method, input } = Message.parse(JSON.parse(line));
           write({ id, answer: await session.answer(method, input) });
         } catch {
-          socket.end(
-            `${JSON.stringify({ id: null, answer: { ok: false, error: 'Send one {id, method, input} a line.' } })}\n`,
-          );
+          socket.end(lineOf({ id: null, answer: { ok: false, error: 'Send one {id, method, input} a line.' } }));
         }
       });
   });

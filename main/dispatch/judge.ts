@@ -1,6 +1,9 @@
 import { homedir } from 'node:os';
+import type { Settings } from '../../protocol/settings.ts';
 import type { Decision } from '../../protocol/verdict.ts';
 import type { AgentRecords } from '../agents/records.ts';
+import { configuredHosts } from '../gateway/network/configured-hosts.ts';
+import { mirrorHosts } from '../gateway/network/mirrors.ts';
 import { evaluate } from '../policy/evaluate.ts';
 import type { Facts } from '../policy/facts.ts';
 import type { Policies } from '../policy/policies.ts';
@@ -15,12 +18,22 @@ const refusedHost: Decision = {
   advice: 'Go on without it.',
 };
 
+interface Needs {
+  home: string;
+  policies: Policies;
+  agents: AgentRecords;
+  settings(): Settings;
+  userEnv: NodeJS.ProcessEnv;
+}
+
 /** The policy's ruling on an action, given what is known of its maker. */
-export function createJudge(home: string, policies: Policies, agents: AgentRecords, openHosts: () => string[]) {
+export function createJudge({ home, policies, agents, settings, userEnv }: Needs) {
+  const mirrors = mirrorHosts(userEnv);
+  const openHosts = () => configuredHosts(settings().network, mirrors);
   const userHome = resolvePath(homedir());
 
   function factsOf({ id, sandboxed, workspace }: Maker): Facts {
-    const { taints, secretFiles, hosts, declared } = agents.get(id);
+    const { taints, secretFiles, hosts, clearedHosts, declared } = agents.get(id);
     const { worktree, repo, home: agentHome } = workspace;
     const places = { worktree, repo, dataFolder: home, agentHome, userHome, resolve: resolvePath };
     return {
@@ -28,6 +41,8 @@ export function createJudge(home: string, policies: Policies, agents: AgentRecor
       sandboxed,
       taints,
       secretFiles,
+      clearedHosts,
+      mirrors: configuredHosts({ ...settings().network, hosts: [], hostPorts: [] }, mirrors),
       declared: Object.keys(declared),
       openHosts: [...openHosts(), ...hosts],
     };
@@ -49,5 +64,5 @@ export function createJudge(home: string, policies: Policies, agents: AgentRecor
     };
   }
 
-  return { factsOf, judge };
+  return { factsOf, judge, openHosts };
 }

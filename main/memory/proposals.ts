@@ -1,10 +1,12 @@
-import type { Args } from '../../protocol/actions.ts';
+import type { Intent } from '../../protocol/actions.ts';
 import { readSource } from '../../workspaces/diff.ts';
 import { snapshot } from '../../workspaces/snapshot.ts';
-import { actionOf, changeOf, type Row } from '../approvals/rows.ts';
+import { changeOf, type Row } from '../approvals/rows.ts';
 import type { Core } from '../core.ts';
-import type { Action } from '../dispatch/action.ts';
+import type { Maker } from '../dispatch/action.ts';
 import { digest } from '../fingerprint.ts';
+import { draftRule, withRule } from '../policy/draft.ts';
+import type { Facts } from '../policy/facts.ts';
 
 /** The same answer this often, and never the other, is a habit. */
 const habit = 3;
@@ -36,9 +38,10 @@ function subjectOf({ kind, held }: Row): string {
   return `${kind} ${command ?? host ?? (url && new URL(url).host) ?? name ?? path}`;
 }
 
-async function proposeRules(agent: string, core: Core, draft: Draft): Promise<void> {
-  const { queue, agents, dispatch, judge } = core;
-  const { repo } = agents.get(agent);
+async function proposeRules(agent: string, core: Core, factsOf: (maker: Maker) => Facts): Promise<void> {
+  const { queue, agents, dispatch, policies, reservations } = core;
+  const maker = agents.makerOf(agent);
+  const { repo } = maker.workspace;
   const makers = agents.all().filter((other) => other.repo === repo);
   const decided = makers
     .flatMap(({ id }) =>
@@ -48,22 +51,38 @@ async function proposeRules(agent: string, core: Core, draft: Draft): Promise<vo
   for (const [subject, rows] of Map.groupBy(decided, subjectOf)) {
     const own = rows.find((row) => row.agent === agent);
     if (!own || rows.length < habit || rows.some(({ state }) => state !== own.state)) continue;
-    const action = actionOf(own, agents.makerOf(agent));
     const verdict = own.state === 'approved' ? 'allow' : 'deny';
     const key = `proposal ${digest({ subject, verdict })}`;
-    const covered =
-      (verdict === 'allow' && own.kind === 'host.run') ||
-      (verdict === 'deny' && own.kind !== 'net.connect' && judge(action).verdict === 'deny');
-    if (covered || makers.some(({ id }) => core.reservations.get(id, key))) continue;
-    const args = draft(action, verdict, `You ${own.state} this ${rows.length} times: ${own.held.summary}`);
+    if (makers.some(({ id }) => reservations.get(id, key))) continue;
+    const why = `You ${own.state} this ${rows.length} times: ${own.held.summary}`;
+    const { value: intent } = await (await core.redactorOf(agent)).redactDeep({
+      kind: own.kind,
+      args: own.held.action.args,
+    } as Intent);
+    const before = policies.userText();
+    let after: string;
+    try {
+      after = withRule(
+        before,
+        draftRule({
+          intent,
+          verdict,
+          incident: `Receipt ${own.held.receipt}`,
+          policy: policies.for(repo),
+          facts: factsOf(maker),
+        }),
+      );
+    } catch {
+      // No rule can say it, as for running outside, or one says it already.
+      continue;
+    }
+    const args = { scope: 'user', repo, before, after, why };
     await dispatch({ agentId: agent, own: true, proposal: true }, { key, kind: 'policy.change', args });
   }
 }
 
-type Draft = (action: Action, verdict: 'allow' | 'deny', why: string) => Args<'policy.change'>;
-
 /** After a run: a note from each review comment, and a rule for what the checker keeps answering the same way. */
-export async function proposeAfterRun(agent: string, core: Core, draft: Draft): Promise<void> {
+export async function proposeAfterRun(agent: string, core: Core, factsOf: (maker: Maker) => Facts): Promise<void> {
+  await proposeRules(agent, core, factsOf);
   await proposeNotes(agent, core);
-  await proposeRules(agent, core, draft);
 }
