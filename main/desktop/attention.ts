@@ -1,7 +1,7 @@
 import { app, Notification, nativeTheme } from 'electron';
-import { isRunning } from '../../protocol/agents.ts';
 import type { Area } from '../../protocol/control.ts';
-import type { Supervisor } from '../supervisor.ts';
+import type { Connection } from '../cli/client.ts';
+import { runningAgents } from './quit.ts';
 import { createTray } from './tray.ts';
 import type { MainWindow } from './window.ts';
 
@@ -9,7 +9,7 @@ import type { MainWindow } from './window.ts';
 const asText = (body: string) => (process.platform === 'linux' ? body.replaceAll('<', '‹') : body);
 
 /** Keeps the theme, badge and tray current, and notifies when something waits while the person looks elsewhere. */
-export async function watchAttention({ supervisor, window }: { supervisor: Supervisor; window: MainWindow }) {
+export async function watchAttention({ call, on }: Connection, window: MainWindow) {
   const tray = createTray(window);
   let notifications = false;
   let seen: Set<string> | undefined;
@@ -45,12 +45,12 @@ export async function watchAttention({ supervisor, window }: { supervisor: Super
     },
   };
   const readers: Partial<Record<Area, () => Promise<void>>> = read;
-  const { call } = supervisor.connect((event) => {
+  on((event) => {
     if (event.type === 'changed') readers[event.area]?.().catch(console.error);
   });
 
   app.on('window-all-closed', async () => {
-    if ((await call('agents.list', {})).some((agent) => isRunning(agent.state))) {
+    if ((await runningAgents(call)).length > 0) {
       tray.show();
       notify('Your agents are still running', 'Come back from the tray, or run belay again.', window.show);
     } else if (process.platform !== 'darwin') app.quit();

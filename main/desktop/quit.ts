@@ -1,7 +1,6 @@
 import { app, dialog } from 'electron';
-import { type Agent, isRunning } from '../../protocol/agents.ts';
+import type { Agent } from '../../protocol/agents.ts';
 import type { Call } from '../../protocol/control.ts';
-import type { Supervisor } from '../supervisor.ts';
 
 const named = 8;
 
@@ -20,24 +19,23 @@ async function confirmInterruption(running: Agent[]): Promise<boolean> {
   return response === 1;
 }
 
-/** Every way out closes the supervisor first, and a person is told what that interrupts. */
-export function guardQuit({ supervisor, call }: { supervisor: Supervisor; call: Call }): void {
-  const running = async () => (await call('agents.list', {})).filter((agent) => isRunning(agent.state));
+export async function runningAgents(call: Call): Promise<Agent[]> {
+  // Loaded late, since it brings zod with it.
+  const { isRunning } = await import('../../protocol/agents.ts');
+  return (await call('agents.list', {})).filter((agent) => isRunning(agent.state));
+}
+
+/** Every way out stops the supervisor, whose end ends the app. A person is first told what that interrupts. */
+export function guardQuit(call: Call, stop: () => void): void {
   let asking = false;
-  let closing: Promise<void> | undefined;
-
-  function leave() {
-    closing ??= supervisor.close().finally(() => app.exit(0));
-  }
-
   app.on('before-quit', async (event) => {
     event.preventDefault();
-    if (asking || closing) return;
+    if (asking) return;
     asking = true;
-    const agents = await running().catch(() => []);
-    if (agents.length === 0 || (await confirmInterruption(agents))) leave();
+    const agents = await runningAgents(call).catch(() => []);
+    if (agents.length === 0 || (await confirmInterruption(agents))) stop();
     asking = false;
   });
   // Nobody is there to answer a dialog at logout or on Ctrl-C.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, leave);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
 }
