@@ -92,7 +92,7 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
     const view = await agentView({
       ...options,
       userHome,
-      tools: [...toolchains, ...belayFiles, ...filesOf(command), ...placesIn(userEnv), ...mirrors.certificates],
+      tools: [...toolchains, ...belayFiles, ...filesOf(command), ...placesIn(userEnv), ...mirrors.paths],
       origin,
       covered,
       readable: [...settings().sandbox.readable.map((path) => path.replace(/^~(?=\/|$)/, () => userHome)), ...readable],

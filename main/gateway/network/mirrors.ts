@@ -11,7 +11,8 @@ export interface Mirrors {
   env: Record<string, string>;
   /** By their place in the agent's home. */
   files: Record<string, string>;
-  certificates: string[];
+  /** The certificates and vendored packages that those files name. */
+  paths: string[];
 }
 
 const variables =
@@ -40,7 +41,7 @@ function formats(env: UserEnv): Record<string, Format> {
     },
     '.cargo/config.toml': {
       sources: [join(cargo, 'config.toml'), join(cargo, 'config')],
-      keys: /^(registry|index|replace-with|protocol|default|cainfo|git-fetch-with-cli)$/,
+      keys: /^(registry|local-registry|directory|index|replace-with|protocol|default|cainfo|git-fetch-with-cli)$/,
       sections: /^\[(source\.|registries\.|registry\]|http\]|net\])/,
     },
   };
@@ -95,8 +96,8 @@ export function readMirrors(userEnv: UserEnv): Mirrors {
   }
   const all = [...Object.values(env), ...Object.values(files)].join('\n');
   const urls = (all.match(/https?:\/\/[^\s"',|]+/gi) ?? []).flatMap((url) => URL.parse(url) ?? []);
-  const certificates = all.match(/(?<=^(?:cafile|cert|cainfo)\s*[=:]\s*["']?)\/[^"'\n]+/gm) ?? [];
-  return { hosts: [...new Set(urls.map((url) => authorityOf(destinationOf(url))))], env, files, certificates };
+  const paths = all.match(/(?<=^(?:cafile|cert|cainfo|local-registry|directory)\s*[=:]\s*["']?)\/[^"'\n]+/gm) ?? [];
+  return { hosts: [...new Set(urls.map((url) => authorityOf(destinationOf(url))))], env, files, paths };
 }
 
 /** The registries that the user's npm, pip, uv, cargo and Go are pointed at. It reads files: call it once. */

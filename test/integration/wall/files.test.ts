@@ -41,7 +41,7 @@ test('an agent reaches its own sockets and no other, even one in a folder that i
   const user = makeUser();
   user.env.PATH = `${user.root}/tools/bin:${user.env.PATH}`;
   plant(join(user.root, 'tools/bin/tool'));
-  const others = ['data/run/control.sock', 'other/run/control.sock', 'home/.docker/d.sock', 'tools/var/d.sock'].map(
+  const others = ['data/run/control.sock', 'other/run/control.sock', 'home/.docker/d.sock', 'tools/lib/d.sock'].map(
     (name) => join(user.root, name),
   );
   for (const path of others) await serve('reached', { path });

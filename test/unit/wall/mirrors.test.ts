@@ -45,7 +45,7 @@ test('mirrors keep their addresses and lose their credentials', () => {
   expect(mirrors.hosts.join(' ')).toBe(
     'go.example:443 npm.example:443 scoped.example:4873 pypi.example:443 extra.example:443 crates.example:443',
   );
-  expect(mirrors.certificates).toEqual(['/certs/company.pem']);
+  expect(mirrors.paths).toEqual(['/certs/company.pem']);
   expect(mirrors.files['.cargo/config.toml']).toBe(
     '[source.crates-io]\nreplace-with = "company"\n[registries.company]\nindex = "sparse+https://crates.example/index/"\n',
   );
