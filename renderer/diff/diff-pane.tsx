@@ -49,8 +49,8 @@ export function DiffPane({ diff, commentable, tools, beside }: Props) {
     <div className="view diff-pane">
       <div className="diff-toolbar row">
         <IconButton compact icon={PanelLeft} label="Files and report" aria-pressed={panel} onClick={togglePanel} />
-        <strong>{plural(files.length, 'file')}</strong>
-        <LineCounts {...totals} />
+        <strong>{diff.complete ? plural(files.length, 'file') : 'Loading…'}</strong>
+        {diff.complete && <LineCounts {...totals} />}
         {totals.risky > 0 && (
           <Badge tone="warn" icon={TriangleAlert}>
             {formatCount(totals.risky)} risky

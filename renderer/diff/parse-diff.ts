@@ -12,15 +12,15 @@ export interface ShownFile extends DiffFile {
 
 /** File text as the checker sees it. A carriage return is spelled out unless the whole file has them. */
 export const shownText = (text: string, crlf: boolean): string =>
-  showHidden(text.replaceAll('\r\n', crlf ? '\n' : '<CR>\n'));
+  /[^\t\n -~]/.test(text) ? showHidden(text.replaceAll('\r\n', crlf ? '\n' : '<CR>\n')) : text;
 
 /** The hunks for each pair of contents. Lines of a file carry a prefix, so none can pass for a header. */
 function hunksByPair(patch: string): Map<string, string> {
   const found = new Map<string, string>();
-  for (const section of patch.split(/(?<=\n)diff --git /)) {
+  for (const section of patch.replace(/\n$/, '').split('\ndiff --git ')) {
     const start = section.indexOf('\n@@ ') + 1;
     const ids = /\nindex (\w+)\.\.(\w+)/.exec(section.slice(0, start))?.slice(1);
-    if (ids) found.set(ids.map((id) => id.replace(/^0+$/, '')).join('..'), section.slice(start));
+    if (ids) found.set(ids.map((id) => id.replace(/^0+$/, '')).join('..'), `${section.slice(start)}\n`);
   }
   return found;
 }

@@ -8,23 +8,26 @@ import { inTreeOrder } from './tree-rows.ts';
 export interface Diff {
   range: DiffRange;
   files: ShownFile[];
+  /** False while a large diff shows only its first files. */
+  complete: boolean;
 }
 
 /** Parsing gives way to the window this often. */
 const sliceMs = 25;
 
-async function readDiff(range: DiffRange, signal: AbortSignal): Promise<Diff> {
+async function readDiff(range: DiffRange, signal: AbortSignal, begin: (diff: Diff) => void): Promise<Diff> {
   const [listed, patch] = await Promise.all([call('diff.files', range), call('diff.patch', range)]);
   const files: ShownFile[] = [];
   let sliceEnd = performance.now() + sliceMs;
-  for (const file of parseDiff(listed, patch)) {
+  for (const file of parseDiff(inTreeOrder(listed), patch)) {
     files.push(file);
     if (performance.now() < sliceEnd) continue;
-    await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
+    begin({ range, files: [...files], complete: false });
+    await new Promise((resolve) => setTimeout(resolve));
     sliceEnd = performance.now() + sliceMs;
   }
-  return { range, files: inTreeOrder(files) };
+  return { range, files, complete: true };
 }
 
 /** The last diff stays while the next is read, so that a live diff keeps its place. */
@@ -38,7 +41,8 @@ export function useDiff(range: DiffRange | null): Query<Diff> {
   useEffect(() => {
     if (!agent || !from || !to) return;
     const reading = new AbortController();
-    readDiff({ agent, from, to }, reading.signal)
+    const begin = (data: Diff) => setState((shown) => (shown.data ? shown : { data, error: null }));
+    readDiff({ agent, from, to }, reading.signal, begin)
       .then(
         (data) => ({ data, error: null }),
         (error: Error) => ({ data: undefined, error: error.message }),

@@ -17,6 +17,7 @@ export function useReading({ range: { agent }, files }: Diff, code: RefObject<Co
   const [folded, setFolded] = useState(new Map<string, boolean>());
   const [currentPath, setCurrentPath] = useState('');
   const jumpedAt = useRef(0);
+  const resting = useRef(0);
 
   const isViewed = useCallback((file: ShownFile) => viewed[file.path] === file.key, [viewed]);
   // Keyed by the change, so that a folded file opens again when the agent edits it.
@@ -26,6 +27,7 @@ export function useReading({ range: { agent }, files }: Diff, code: RefObject<Co
 
   function goTo(path: string, line?: number): void {
     setCurrentPath(path);
+    clearTimeout(resting.current);
     jumpedAt.current = performance.now();
     if (line) fold(fileAt(path), false);
     requestAnimationFrame(() => {
@@ -46,8 +48,12 @@ export function useReading({ range: { agent }, files }: Diff, code: RefObject<Co
     isFolded,
     fold,
     goTo,
-    /** The last files cannot reach the top, so the scroll that a jump causes must not undo it. */
-    scrolledTo: (path: string) => performance.now() - jumpedAt.current > 300 && setCurrentPath(path),
+    /** Told once scrolling rests. The last files cannot reach the top, so a jump's own scroll must not undo it. */
+    scrolledTo(path: string): void {
+      clearTimeout(resting.current);
+      if (performance.now() - jumpedAt.current > 500)
+        resting.current = window.setTimeout(() => setCurrentPath(path), 120);
+    },
     /** False when that line is not part of the diff. */
     showLine(path: string, line: number): boolean {
       const shown = byPath.has(path) && showsLine(fileAt(path), line);

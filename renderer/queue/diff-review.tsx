@@ -22,7 +22,7 @@ export function DiffReview({ approval, change, onShown }: Props) {
   const whole = useDiff({ agent, from: change.from, to: change.to });
   const since = useDiff(scope === 'since' && lastRound ? { agent, from: lastRound.to, to: change.to } : null);
   const { data, error, reload } = scope === 'all' ? whole : since;
-  const shown = Boolean(whole.data && data);
+  const shown = Boolean(whole.data?.complete && data?.complete);
   useEffect(() => onShown(shown), [shown, onShown]);
   const toggleScope = () => setScope(scope === 'all' ? 'since' : 'all');
   useCommands('Diff', [
