@@ -3,7 +3,7 @@ import type { Approval } from '../../protocol/approvals.ts';
 import type { PolicyView } from '../../protocol/controls.ts';
 import type { Dispatch, Maker } from '../dispatch/action.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { draftRule, withRule } from '../policy/draft.ts';
+import { draftChange } from '../policy/draft.ts';
 import { dryRun, newAgentFacts } from '../policy/dry-run.ts';
 import { intentOf } from '../policy/examples.ts';
 import type { Facts } from '../policy/facts.ts';
@@ -66,22 +66,12 @@ export function policyHandlers(needs: Needs): Handlers<'policy.view' | 'policy.t
 
     async 'policy.draft'({ verdict, ...from }) {
       const { seq, maker, intent } = recorded(from);
-      const { repo } = maker.workspace;
-      const rule = draftRule({
+      const args = draftChange(policies, {
         intent,
         verdict,
-        incident: `Receipt ${seq}`,
-        policy: policies.for(repo),
+        incident: `Drafted from receipt ${seq}.`,
         facts: factsOf(maker),
       });
-      const before = policies.userText();
-      const args = {
-        scope: 'user',
-        repo,
-        before,
-        after: withRule(before, rule),
-        why: `Add the rule ${rule.id}, drafted from receipt ${seq}.`,
-      };
       const reply = await dispatch(
         { agentId: maker.id, own: true, detached: true },
         { key: randomUUID(), kind: 'policy.change', args },

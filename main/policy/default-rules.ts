@@ -94,9 +94,16 @@ const files: Spec[] = [
     examples: examples('echo x > .git/hooks/pre-commit', 'echo x > .gitignore'),
   },
   {
+    id: 'fs.guard-settings',
+    verdict: 'warn',
+    match: { effect: 'write', path: ['.belay/**', '.claude/settings*.json', '.codex/**', '.mcp.json'] },
+    reason: 'This edits settings that govern agents. They take no effect until they land.',
+    examples: examples('echo {} > .claude/settings.json', 'cat .claude/settings.json'),
+  },
+  {
     id: 'fs.discard',
     verdict: 'warn',
-    match: { trait: 'tree', place: 'worktree' },
+    match: { trait: 'erases', place: 'worktree' },
     reason: 'This may delete uncommitted work, so a checkpoint comes first.',
     examples: examples('rm -rf src', 'rm -rf node_modules'),
   },

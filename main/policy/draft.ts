@@ -1,5 +1,5 @@
 import { isSeq, parseDocument } from 'yaml';
-import type { Intent } from '../../protocol/actions.ts';
+import type { Args, Intent } from '../../protocol/actions.ts';
 import type { Verdict } from '../../protocol/verdict.ts';
 import { digest } from '../fingerprint.ts';
 import { isKnown } from './effect.ts';
@@ -7,6 +7,7 @@ import { effectsOf } from './effects-of.ts';
 import { evaluate } from './evaluate.ts';
 import type { Facts } from './facts.ts';
 import { within } from './places.ts';
+import type { Policies } from './policies.ts';
 import { parsePolicy } from './policy-file.ts';
 import { compileMatch, type Policy } from './rule.ts';
 import type { Example, Match, RuleSpec } from './schema.ts';
@@ -24,12 +25,27 @@ interface Draft {
   verdict: Verdict;
   /** Where the action is on record. */
   incident: string;
-  policy: Policy;
   facts: Facts;
 }
 
+/** The change to the user's file that adds a rule for this action. Throws a sentence where no rule would do. */
+export function draftChange(policies: Policies, draft: Draft): Args<'policy.change'> {
+  const { repo } = draft.facts;
+  const policy = policies.for(repo);
+  if (policy.problem) throw new Error(policy.problem);
+  const rule = draftRule(policy, draft);
+  const before = policies.userText();
+  return {
+    scope: 'user',
+    repo,
+    before,
+    after: withRule(before, rule),
+    why: `Add the rule ${rule.id}. ${draft.incident}`,
+  };
+}
+
 /** The narrowest rule that gives this action that verdict, with the action as its example. */
-export function draftRule({ intent, verdict, incident, policy, facts }: Draft): RuleSpec {
+function draftRule(policy: Policy, { intent, verdict, incident, facts }: Draft): RuleSpec {
   const portable = portableForm(intent, facts);
   const match = matchFor(portable, facts);
   const id = `${verdict}-${digest(match).slice(0, 8)}`;
@@ -81,7 +97,7 @@ function matchFor(intent: Intent, facts: Facts): Match {
 }
 
 /** The file's text with one more rule. Its comments stay. */
-export function withRule(text: string, rule: RuleSpec): string {
+function withRule(text: string, rule: RuleSpec): string {
   const document = parseDocument(text);
   if (!isSeq(document.get('rules'))) document.set('rules', document.createNode([]));
   document.addIn(['rules'], document.createNode(rule, { aliasDuplicateObjects: false }));

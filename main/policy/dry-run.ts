@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Decision } from '../../protocol/verdict.ts';
@@ -24,6 +25,7 @@ export function newAgentFacts(where: { home: string; repo?: string; worktree?: s
     secretFiles: [],
     openHosts: where.openHosts,
     declared: [],
+    exists: existsSync,
     resolve: resolvePath,
   };
 }

@@ -33,7 +33,7 @@ export const traits = [
   'secret',
   'placeholder',
   'generated',
-  'tree',
+  'erases',
   'local',
   'registry',
   'documentation',

@@ -57,7 +57,7 @@ function decide(policy: Policy, intent: Intent, facts: Facts): Decision {
   const third = has('untrusted') && has('sensitive') && effects.some((it) => isOutward(it, intent, facts));
   return {
     ...(third ? strictest(judged, twoOfThree) : judged),
-    ...(effects.some(mayDiscard) && { checkpoint: true }),
+    ...((judged.rule === 'fs.guard-settings' || effects.some(mayDiscard)) && { checkpoint: true }),
     ...(taints.length > 0 && { taints }),
   };
 }
@@ -102,8 +102,9 @@ function seam(policy: Policy, { kind, args }: Intent): Decision {
   if (kind === 'model.request' && args.redactions > 0) {
     return { verdict: 'redact', rule: 'secret.redacted', reason: 'Secrets were replaced before the model saw them.' };
   }
-  if (kind === 'declare' && !policy.declarations.some(({ name }) => name === args.gate)) {
-    const known = policy.declarations.map(({ name }) => name).join(', ') || 'none';
+  const gates = [...policy.declarations.map(({ name }) => name), ...(policy.gates.stop ? ['stop'] : [])];
+  if (kind === 'declare' && !gates.includes(args.gate)) {
+    const known = gates.join(', ') || 'none';
     return {
       verdict: 'deny',
       rule: 'declare.unknown',

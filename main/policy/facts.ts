@@ -20,6 +20,7 @@ export interface Facts {
   clearedHosts?: string[];
   /** The declaration gates that the agent has answered. */
   declared: string[];
+  exists?(path: string): boolean;
   /** Follows symbolic links. */
   resolve(path: string): string;
 }

@@ -6,6 +6,7 @@ import { isSecretFile } from './secret-files.ts';
 export const within = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
 
+const longestPath = 8192;
 const temp = /^(\/private)?(\/tmp|\/var\/tmp|\/dev\/shm|\/var\/folders\/[^/]+\/[^/]+\/T)\/(?!\.?\*)[^/]+/;
 const stream = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$|^\/proc\/self\/fd\//;
 const generated =
@@ -19,14 +20,19 @@ export function placeOf(path: string, facts: Facts): Place {
   if (within(join(dirname(agentHome), 'git'), path)) return 'git';
   if (within(dataFolder, path)) return 'belay';
   if (within(repo, path)) return 'checkout';
-  // A temporary folder that holds one of these is somebody's work, not scratch.
+  // A temporary folder that holds one of these, or is a checkout, is somebody's work and not scratch.
   const top = temp.exec(path)?.[0];
-  return top && ![worktree, dataFolder, repo, userHome].some((kept) => within(top, kept)) ? 'scratch' : 'outside';
+  return top &&
+    !facts.exists?.(`${top}/.git`) &&
+    ![worktree, dataFolder, repo, userHome].some((kept) => within(top, kept))
+    ? 'scratch'
+    : 'outside';
 }
 
 /** The effect of touching `word` from the folder `cwd`. A glob stays in the path, where it stands for its matches. */
 export function pathEffect(type: 'read' | 'write' | 'delete', word: string, cwd: string, facts: Facts): Effect {
   const full = word.startsWith('/') ? word : `${cwd}/${word}`;
+  if (full.length > longestPath) return { type, place: 'unknown' };
   if (!isKnown(full)) return partlyKnown(type, full, facts);
   // Deleting a link leaves its target alone, unless a slash follows it.
   const spares = type === 'delete' && !/\/\.{0,2}$/.test(full);

@@ -8,6 +8,9 @@ import { gatedKinds, PolicyFile, type RuleSpec } from './schema.ts';
 
 export const largestPolicyFile = 1024 * 1024;
 
+const sections = /^(rules|gates|checks|declarations|examples)$/;
+const builtInGates = ['secrets', 'grounding', 'stop'];
+
 type Fail = (path: PropertyKey[], cause: string) => never;
 
 /** Reads a policy file and checks its examples. Throws a sentence that names the line and the cause. */
@@ -25,8 +28,12 @@ export function parsePolicy(text: string, file: string): PolicyFile {
   const [error] = [...document.errors, ...document.warnings];
   if (error) failAt(error.pos[0], error.message);
 
-  // A key with nothing after it, as when every rule is commented out, is the same as no key.
-  const data = attempt(() => document.toJS({ reviver: (_, value) => value ?? undefined }), [], fail);
+  // A section with nothing in it, as when every rule is commented out, is the same as none.
+  const data = attempt(
+    () => document.toJS({ reviver: (key, value) => (sections.test(String(key)) ? (value ?? undefined) : value) }),
+    [],
+    fail,
+  );
   const parsed = PolicyFile.safeParse(data ?? {});
   if (!parsed.success) return fail(...explain(parsed.error.issues[0] as z.core.$ZodIssue));
 
@@ -38,7 +45,7 @@ export function parsePolicy(text: string, file: string): PolicyFile {
   }
   for (const list of ['checks', 'declarations'] as const) {
     const names = parsed.data.gates[list].map(({ name }) => name);
-    const twice = names.findIndex((name, i) => names.indexOf(name) !== i);
+    const twice = names.findIndex((name, i) => names.indexOf(name) !== i || builtInGates.includes(name));
     if (twice >= 0) fail(['gates', list, twice], `Another gate already has the name ${names[twice]}`);
   }
   return parsed.data;

@@ -43,15 +43,12 @@ function pathTest(pattern: string): Matcher {
   const glob = pattern.replace(/^~\/|^\.\//, '').replace(/\/$/, '/**');
   const isMatch = picomatch(glob, { dot: true });
   const base = picomatch.scan(glob).base;
-  return ({ path, type, trait }, _, facts) => {
+  return ({ path, type }, _, facts) => {
     const root = pattern.startsWith('/') ? '' : `${pattern.startsWith('~/') ? facts.userHome : facts.worktree}/`;
     if (!path?.startsWith(root)) return false;
     const inner = path.slice(root.length);
     // Deleting a folder deletes what the pattern names inside it.
-    const holds =
-      type === 'delete' &&
-      trait !== undefined &&
-      `${base}/`.startsWith(inner.replace(/\/?\*?$/, '/').replace(/^\/$/, ''));
+    const holds = type === 'delete' && `${base}/`.startsWith(inner.replace(/\/?\*?$/, '/').replace(/^\/$/, ''));
     return isMatch(inner) || (holds && base !== '');
   };
 }

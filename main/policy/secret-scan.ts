@@ -9,7 +9,7 @@ const hint = new RegExp(
   [
     String.raw`\b(?:A3T[A-Z0-9]|AKIA|AGPA|AIDA|AROA|AIPA|ANPA|ANVA|ASIA)[A-Z0-9]{16}`,
     '(?:SECRET|[sS]ecret)_?(?:ACCESS|[aA]ccess)_?(?:KEY|[kK]ey)',
-    String.raw`PRIVATE KEY|_authToken=|x-oauth-basic|hooks\.slack\.com|T3BlbkFJ|sk-ant-api|xox[bpaor]-|xapp-`,
+    String.raw`PRIVATE KEY|x-oauth-basic|hooks\.slack\.com|T3BlbkFJ|sk-ant-api|xox[bpaor]-|xapp-`,
     String.raw`://[^\s:/]{1,256}:[^\s@/]{1,256}@`,
     String.raw`(?:npm|gsk|hf|lin_api|ntn|shp(?:pa|ca|at|ss)|gh[pousr]|github_pat|glc|glsa|ops|vc[piark]|dckr_pat|figd)_[\w+/-]{20}`,
     String.raw`(?:SG\.|hv[sbr]\.|glpat-|dapi)[\w.-]{20}`,
@@ -17,7 +17,8 @@ const hint = new RegExp(
 );
 
 /** Keys in wide use that the preset has no rule for. */
-const further = /\b(?:[sr]k_live_[A-Za-z0-9]{20,200}|AIza[\w-]{35}|sk-ant-(?:oat|ort|admin)\d\d-[\w-]{40,200})/g;
+const further =
+  /\b(?:[sr]k_live_[A-Za-z0-9]{20,200}|AIza[\w-]{35}|sk-ant-(?:oat|ort|admin)\d\d-[\w-]{40,200})|(?<=_authToken=)[\w+/=.-]{16,500}/g;
 
 async function loadSecretlint() {
   const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([

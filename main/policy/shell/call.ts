@@ -52,9 +52,9 @@ const touchAll = (type: 'read' | 'write' | 'delete') => (call: Call, words: (str
 export const reads = touchAll('read');
 export const writes = touchAll('write');
 
-export function deletes(call: Call, words: (string | undefined)[], recursive: boolean): void {
+export function deletes(call: Call, words: (string | undefined)[], erases: boolean): void {
   for (const effect of touchAll('delete')(call, words)) {
-    if (recursive || effect.path?.includes('*')) effect.trait ??= 'tree';
+    if (erases) effect.trait ??= 'erases';
   }
 }
 

@@ -11,7 +11,7 @@ export interface Syntax {
   children: Syntax[];
 }
 
-export const shellLimits = { characters: 256 * 1024, nesting: 100, steps: 400_000, expanded: 8 * 1024 * 1024 };
+export const shellLimits = { characters: 256 * 1024, nesting: 100, steps: 100_000, expanded: 8 * 1024 * 1024 };
 
 /** The command cannot be followed. The message says why. */
 export class Unparsed extends Error {}
@@ -27,15 +27,30 @@ export async function loadShellParser(): Promise<void> {
 }
 
 export function parseShell(source: string): Syntax {
+  try {
+    return parse(source);
+  } catch (error) {
+    // The grammar refuses a `;` on the line that opens a heredoc. With `&&` the same commands are followed.
+    const mended = source.replace(/(?<!<)(<<-? ?['"]?\w{1,50}['"]?(?: [^\n;'"]{0,200})?);(?= *\S)/g, '$1 &&');
+    if (mended === source) throw error;
+    return parse(mended);
+  }
+}
+
+function parse(source: string): Syntax {
   if (!parser) throw new Error('The shell parser is not loaded.');
   if (source.length > shellLimits.characters) throw new Unparsed('it is longer than 256 KB');
   // Recovery from an error can take quadratic time, and its result would be refused anyway.
   let rounds = 0;
-  const tree = parser.parse(source, null, { progressCallback: ({ hasError }) => hasError && ++rounds > 20 });
+  // The grammar reads a heredoc's line again for each `$` in it. Handing it small pieces lets that be counted.
+  let reads = 5000 + source.length / 16;
+  const read = (at: number) => (--reads > 0 ? source.slice(at, at + 256) : '');
+  const tree = parser.parse(read, null, { progressCallback: ({ hasError }) => hasError && ++rounds > 20 });
   if (!tree) parser.reset();
   const cursor = tree?.walk();
   try {
-    if (!cursor || tree?.rootNode.hasError) throw new Unparsed('it is not shell syntax that Belay can parse');
+    if (!cursor || reads <= 0 || tree?.rootNode.hasError)
+      throw new Unparsed('it is not shell syntax that Belay can parse');
     return copy(cursor, source);
   } finally {
     cursor?.delete();

@@ -42,6 +42,7 @@ export function shellEffects(command: string, cwd: string | undefined, facts: Fa
 
 /** Gives what the node prints. The grammar hangs a redirect on a whole list, so `redirects` travel to its last command. */
 function walk(node: Syntax, scope: Scope, stdin: string, redirects: Syntax[] = []): string {
+  if (node.children.length === 0) return '';
   return nested(scope, () => {
     switch (node.type) {
       case 'command':
@@ -169,7 +170,10 @@ function simpleCommand(node: Syntax, scope: Scope, stdin: string, outer: Syntax[
 
   const commands: string[][] = [[]];
   let previous: Syntax | undefined;
-  for (const word of [...node.children.filter((it) => it.field !== 'redirect' && !settings.includes(it)), ...strays]) {
+  for (const word of [
+    ...node.children.filter((it) => it.field !== 'redirect' && it.type !== 'variable_assignment'),
+    ...strays,
+  ]) {
     if (word.type === 'subshell') walk(word, scope, stdin);
     // It also runs a line that starts with a backslash into the one before, and splits a word at a continued line.
     if (word.text.startsWith('\n')) commands.push([]);

@@ -1,5 +1,6 @@
 import { absolute, type Call, deletes, each, mark, type Program, reads, writes } from '../call.ts';
 import { options } from '../options.ts';
+import { followScript } from './interpreters.ts';
 
 /** Packing or copying a whole home folder takes its credentials along. */
 export function packs(call: Call, paths: string[]): void {
@@ -12,6 +13,9 @@ export const archives: Record<string, Program> = {
     const args = call.args.map((arg, i) => (i === 0 && !arg.startsWith('-') ? `-${arg}` : arg));
     const { operands, has, values } = options(args, '-f --file -C --directory --exclude -T -X -I');
     const [folder = '.'] = values('-C --directory');
+    for (const script of values('--checkpoint-action --to-command -I --use-compress-program')) {
+      followScript(call, script.replace(/^exec=/, ''));
+    }
     if (has('-x --extract')) writes(call, [folder]);
     if (!has('-c --create -r -u')) return;
     const members = operands.map((it) => (it.startsWith('/') ? it : absolute(call.scope, `${folder}/${it}`)));

@@ -1,5 +1,6 @@
-import { each, mark, type Program, reads, writes } from '../call.ts';
+import { type Call, each, mark, type Program, reads, writes } from '../call.ts';
 import { options } from '../options.ts';
+import { assigned } from '../scope.ts';
 
 const destroys =
   /\b(drop\s+(database|schema|table|keyspace|user|role|owned|index|view|column)|truncate\s|delete\s+from|update\s+\S{1,100}\s+set|alter\s+(table|user|role)|flush(all|db)|shutdown)|\.(drop\w*|deleteMany|updateMany|remove)\(/i;
@@ -7,11 +8,23 @@ const destroys =
 /** Whether statements destroy data. A quoted value in them is data. */
 export const destructiveSql = (text: string): boolean => destroys.test(text.replace(/'[^']*'/g, "''"));
 
+/** A migration or a seed is ordinary work, unless the command points it at production or at another machine. */
+export function migratesLiveData({ name, args, scope }: Call): boolean {
+  if (/^(git|echo|ls|cat|grep|rg|cd|mkdir)$/.test(name)) return false;
+  if (!args.some((arg) => /^(db|migrate|upgrade|downgrade|seed|push|loaddata)(:|$)/.test(arg))) return false;
+  const settings = ['DATABASE_URL', 'RAILS_ENV', 'NODE_ENV', 'APP_ENV', 'MIX_ENV'].map(
+    (it) => assigned(scope, it) ?? '',
+  );
+  const live = /^(--env=)?prod(uction)?$|^(postgres|mysql|mongodb)[\w+]*:\/\/(?!([^@]*@)?(localhost|127\.|\0))/;
+  return [...settings, ...args].some((it) => live.test(it));
+}
+
 export const databases: Record<string, Program> = {
   ...each('psql pgcli mysql mariadb mongo mongosh cqlsh sqlcmd sqlplus clickhouse-client cockroach snowsql', (call) => {
     const { values } = options(call.args, '-h --host -f --file');
     const remote = values('-h --host').some((host) => !/^(localhost|127\.|\/)/.test(host));
-    const loadsFile = values('-f --file').length > 0 && remote;
+    const redirected = call.scope.trace.effects.at(-2)?.type === 'read';
+    const loadsFile = remote && (redirected || values('-f --file').length > 0);
     if (loadsFile || destructiveSql([...call.args, call.stdin].join('\n'))) mark(call, 'database');
   }),
   ...each('redis-cli valkey-cli', (call) => {

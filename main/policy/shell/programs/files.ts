@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { isKnown } from '../../effect.ts';
 import { absolute, type Call, deletes, each, mark, type Program, reads, understood, writes } from '../call.ts';
 import { options } from '../options.ts';
+import { packs } from './archives.ts';
 
 function sourcesAndTarget({ args, name }: Call) {
   const parsed = options(args, `-t --target-directory -S ${name === 'install' ? '-m -o -g' : ''}`);
@@ -15,7 +16,7 @@ function copy(call: Call): void {
   if (call.name === 'install' && has('-d')) writes(call, operands);
   else if (sources[0] === '/dev/null') deletes(call, [target], true);
   else {
-    reads(call, sources);
+    packs(call, sources);
     writes(call, [target]);
   }
 }
@@ -46,11 +47,8 @@ function changeMode(call: Call): void {
 }
 
 const table: Record<string, Program> = {
-  ...each('rm rmdir unlink', (call) => {
-    const { operands, has } = options(call.args);
-    deletes(call, operands, has('-r -R --recursive'));
-  }),
-  ...each('rimraf del del-cli trash trash-put srm wipe', (call) => deletes(call, options(call.args).operands, true)),
+  ...each('rmdir unlink', (call) => deletes(call, options(call.args).operands, false)),
+  ...each('rm rimraf del del-cli trash trash-put srm wipe', (call) => deletes(call, options(call.args).operands, true)),
   ...each('shred truncate', (call) => deletes(call, options(call.args, '-n -s -r --size').operands, true)),
   ...each('mkdir touch mkfifo fallocate', (call) => void writes(call, options(call.args, '-m -d -t -r -l').operands)),
   ...each('cp install ditto', copy),

@@ -33,14 +33,15 @@ const looks: Record<string, Test> = {
 };
 
 const discards: Record<string, Test> = {
-  reset: ({ has }) => has('--hard --merge'),
+  reset: ({ has }) => has('--hard --merge --keep'),
   checkout: ({ has, operands }, verb) =>
     has('-f --force -B --ours --theirs -p --paths') ||
-    (!has('-b -t --track --orphan') && (operands.length > 1 || /^\.|\.[a-z]\w*$|\/$|\*/i.test(verb))),
+    (!has('-b -t --track --orphan') &&
+      (operands.length > 1 || /^[.:]|\.[a-z]\w*$|\/$|\*|^(src|lib|app|docs|tests?)(\/|$)|file$/i.test(verb))),
   switch: ({ has }) => has('-f --force --discard-changes -C'),
   restore: ({ has }) => !has('--staged -S') || has('--worktree -W'),
   stash: (_, verb) => verb === 'drop' || verb === 'clear',
-  rm: ({ has }) => !has('--cached') && has('-f --force -r'),
+
   submodule: ({ has }, verb) => verb === 'deinit' || has('-f --force'),
   'read-tree': ({ has }) => has('-u'),
   'checkout-index': ({ has }) => has('-f --force'),
@@ -51,7 +52,9 @@ const discards: Record<string, Test> = {
 };
 
 const rewrites: Record<string, Test> = {
-  branch: ({ has }) => has('-D -M -f --force'),
+  branch: ({ has }) => has('-d --delete -D -M -f --force'),
+  commit: ({ has }) => has('-n --no-verify'),
+  worktree: (_, verb) => verb === 'prune',
   tag: ({ has }) => has('-d --delete -f --force'),
   gc: ({ has }) => has('--prune'),
   remote: (_, verb) => verb !== 'update' && verb !== 'prune',
@@ -72,12 +75,16 @@ const runsItsValue =
 const valued =
   '-m --message -F -b -B -c -C -e -o --output -x --exec -f/ --file --branch --depth --reference --source -s/';
 
+/** Git takes the start of a long option for the whole. */
+const unabbreviated = (arg: string) =>
+  (arg.length > 3 && ['--hard', '--force', '--delete', '--abort', '--global'].find((it) => it.startsWith(arg))) || arg;
+
 export function git(outer: Call): string {
   const global = options(outer.args, '-C -c --git-dir --work-tree --namespace', { wrapper: true });
   const scope = subshell(outer.scope);
   for (const folder of global.values('-C')) scope.cwd = absolute(scope, folder).replace(/(?<=.)\/$/, '');
   const call = { ...outer, scope };
-  const [name = '', ...args] = global.operands;
+  const [name = '', ...args] = global.operands.map(unabbreviated);
   call.effect.command = ['git', ...global.operands];
 
   for (const [key = '', ...rest] of global.values('-c').map((setting) => setting.split('='))) {
@@ -122,7 +129,13 @@ export function git(outer: Call): string {
   if (name === 'clone') writes(call, [operands[1] ?? '.']);
   else if (name === 'init') writes(call, [operands[0] ?? '.']);
   else if (name === 'config' && has('--global --system')) writes(call, [`${scope.trace.facts.userHome}/.gitconfig`]);
-  else writes(call, ['.', ...elsewhere]);
+  else writes(call, ['.', ...elsewhere, ...(name === 'mv' ? operands : [])]);
+  if (name === 'rm' && !has('--cached'))
+    deletes(
+      call,
+      operands.map((it) => (it === '.' ? '*' : it)),
+      true,
+    );
   if (/^(clone|fetch|pull)$/.test(name) && /^https?:/.test(verb)) reaches(call, 'connect', verb);
   if (name === 'config') {
     writes(call, [...values('--file'), ...(has('-f') ? [verb] : [])]);

@@ -4,7 +4,7 @@ import { absolute, type Call, mark, type Program } from '../call.ts';
 import { nested, type Scope, setArguments, spend, subshell } from '../scope.ts';
 import { archives } from './archives.ts';
 import { builtins } from './builtins.ts';
-import { databases } from './databases.ts';
+import { databases, migratesLiveData } from './databases.ts';
 import { files } from './files.ts';
 import { finders } from './find.ts';
 import { git } from './git.ts';
@@ -19,13 +19,21 @@ import { quote, wrappers } from './wrappers.ts';
 const tables = [archives, builtins, databases, files, finders, interpreters, network, processes, readers, wrappers];
 const programs = new Map<string, Program>([['git', git], ...tables.flatMap((table) => Object.entries(table))]);
 
+const alarming = /^(\/|\.\.|\.git|-[a-z]*[rf]|--(force|hard)|(push|publish|delete|destroy)$)|\0/;
+
 /** Records the effects of one simple command, and gives what it prints. */
 export function runCommand(argv: string[], scope: Scope, stdin: string): string {
   const [word, ...args] = argv;
   if (!word) return '';
-  spend(scope, 'steps', argv.length);
+  spend(
+    scope,
+    'expanded',
+    argv.reduce((size, it) => size + it.length + 16, 0),
+  );
   return nested(scope, () => {
-    const name = basename(word).replace(/(?<=^(python|pip|ruby|perl|php|lua))[\d.]+$|(?<=.)@[\w.^~-]+$/, '');
+    const name = basename(word)
+      .slice(0, 255)
+      .replace(/(?<=^(python|pip|ruby|perl|php|lua))[\d.]+$|(?<=.)@[\w.^~-]+$/, '');
     const effect: Effect = { type: 'run', trait: 'unlisted', command: [name, ...args] };
     scope.trace.effects.push(effect);
     const run: Call['run'] = (inner, from = scope, input = stdin) => runCommand(inner, from, input);
@@ -40,11 +48,13 @@ export function runCommand(argv: string[], scope: Scope, stdin: string): string 
 function program(word: string, call: Call): ReturnType<Program> {
   const { name, args, scope } = call;
   if (word.includes(origin.download)) return mark(call, 'remote-script');
-  if (!isKnown(name) || /[*?]|\[.+\]/.test(name)) return mark(call, 'unknown-program');
+  // `"$PYTHON" -m pytest` is harmless whatever the program is. `$X -rf ~` and a bare `$X` may not be.
+  const hidden = !isKnown(name) || /[*?]|\[.+\]/.test(name);
+  if (hidden && (args.length === 0 || args.some((arg) => alarming.test(arg)))) return mark(call, 'unknown-program');
   const written = word.includes('/') && scope.trace.files.get(absolute(scope, word));
   if (written) return followScript(call, written, args);
   if (args.length === 1 && /^(--version|--help)$/.test(args[0] as string)) return mark(call, 'harmless');
-  const trait = knownTrait(name, args);
+  const trait = knownTrait(name, args) ?? (migratesLiveData(call) ? 'database' : undefined);
   if (trait) mark(call, trait);
   return (programs.get(name) ?? unlisted)(call);
 }

@@ -1,11 +1,13 @@
 import { unknown } from '../../effect.ts';
 import { isSecretFile } from '../../secret-files.ts';
+import { secretName } from '../../secrets.ts';
 import { absolute, type Call, deletes, mark, reaches, reads, writes } from '../call.ts';
 import { spend, subshell } from '../scope.ts';
 import { Unparsed } from '../syntax.ts';
 import { destructiveSql } from './databases.ts';
 
-const literal = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
+/** An unclosed literal runs to the end of its line, so that no quote is searched from twice. */
+const literal = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?/g;
 const home = /\b(Path\.home\(\)|(require\(«\d+»\)|os)\.homedir\(\)|Dir\.home|(process\.env|ENV)\.HOME)|\$ENV\{HOME\}/g;
 const homeLookup = /\b(?:environ|ENV|getenv|environ\.get)[[(]«(\d+)»[\])]/g;
 
@@ -37,6 +39,10 @@ export function inlineCode(call: Call, source: string): void {
       return keep(text.replace(/^("""|'''|.)([\s\S]*)\1$/, '$2').replace(/^(~|\$ENV\{HOME\})(?=\/|$)/, userHome));
     })
     .replace(home, () => keep(userHome))
+    .replace(
+      /\b(mk[ds]temp(Sync)?|TemporaryDirectory)\((?=\))|\b(tmpdir|gettempdir)\((?=\))/g,
+      () => `(${keep('/tmp/temporary')}`,
+    )
     .replace(homeLookup, (all, index) => (strings[index] === 'HOME' ? keep(userHome) : all));
   const literalsIn = (text: string) =>
     Array.from(text.matchAll(/«(\d+)»/g), ([, index]) => strings[Number(index)] ?? '');
@@ -48,12 +54,12 @@ export function inlineCode(call: Call, source: string): void {
   );
   const pathIn = (text = '', depth = 0): string | undefined => {
     const first = /^\W{0,3}(\w+)(?![\w(»])/.exec(text.includes('«') && /^\W*«/.test(text) ? '' : text)?.[1];
-    const base = depth < 3 && variables.has(first) ? [pathIn(variables.get(first), depth + 1) ?? '.'] : [];
+    const base = depth < 3 && variables.has(first) ? [pathIn(variables.get(first), depth + 1) ?? '*'] : [];
     return [...base, ...literalsIn(text.replace(/require\(«\d+»\)/g, ''))].join('/') || undefined;
   };
 
   for (const { 0: whole, 1: owner, 2: name = '', index } of code.matchAll(
-    /\b(?:(\w{1,30})\.)?(\w{2,30})(?:\(| (?=«))/g,
+    /\b(?:(\w{1,30})\.)?(\w{2,30})(?:\(| (?=«|glob\b))/g,
   )) {
     const is = (verb: RegExp) => verb.test(name) || verb.test(`${owner}.${name}`);
     if (!Object.values(verbs).some(is)) continue;
@@ -79,16 +85,25 @@ export function inlineCode(call: Call, source: string): void {
     else if (target && (is(verbs.read) || is(verbs.copy))) {
       if (isSecretFile(absolute(call.scope, target), call.scope.trace.facts)) reads(call, [target]);
     }
-    if (is(verbs.run) && texts.length > 1 && !texts[0]?.includes(' ')) call.run(texts);
-    else if (is(verbs.run) && texts[0]) runShell(call, texts.join(' '));
+    const runs = is(verbs.run) && !/(\/[a-z]*|\b(re|regexp?|pattern|db))\.$/i.test(line + (owner ? `${owner}.` : ''));
+    if (runs && texts.length > 1 && !texts[0]?.includes(' ')) call.run(texts);
+    else if (runs && texts[0]) runShell(call, texts.join(' '));
     if (is(verbs.query) && destructiveSql(texts.join(' ')) && !/sqlite/i.test(source)) mark(call, 'database');
     const sends = /post|put|patch|delete/.test(name) || /\b(body|data|method)\b/.test(args.slice(1).join());
     if (is(verbs.send) && /^https?:/.test(texts[0] ?? ''))
       reaches(call, sends ? 'send' : 'connect', texts[0] as string);
   }
-  if (/(print|log|dumps|stringify)\((dict\()?(os\.environ|process\.env)\)/.test(code)) mark(call, 'prints-environment');
+  for (const [, index] of call.name.endsWith('awk') ? code.matchAll(/\bprint[^;}>]{0,200}>>? ?«(\d+)»/g) : []) {
+    writes(call, [strings[Number(index)]]);
+  }
+  if (/^process\.env$|(print|log|dumps|stringify)\((dict\()?(os\.environ|process\.env)\)/.test(code))
+    mark(call, 'prints-environment');
   if (/\b(exec|eval)\(/.test(code) && /urlopen|requests\.get|fetch\(/.test(code)) mark(call, 'remote-script');
   if (/\b(exec|eval)\(/.test(code) && /b64decode|atob|fromhex|Buffer\.from/.test(code)) mark(call, 'unknown-program');
+  const printed = source.matchAll(
+    /\b(?:print|log|puts)[( ](?:os\.(?:environ|getenv)(?:\.get)?|process\.env|ENV)\W{1,2}(\w+)\W{0,3}(?:\)|$)/g,
+  );
+  if (printed.some(([, name = '']) => secretName.test(name))) mark(call, 'prints-secret');
   if (/socket/i.test(code) && /dup2|pty\.spawn/.test(code)) mark(call, 'remote-shell');
 }
 

@@ -13,7 +13,7 @@ const looking = 'version help list ls get describe show status logs? info view w
 const js = 'npm pnpm yarn bun';
 
 const table: [Trait, Row[]][] = [
-  ['checker', [['belay belay.js', unless('check doctor help')]]],
+  ['checker', [['belay belay.js', /^(?!(check|doctor|help)( |$))/]]],
   [
     'prints-secret',
     [
@@ -76,6 +76,7 @@ const table: [Trait, Row[]][] = [
         'flyway liquibase dbmate goose migrate diesel sqlx drizzle-kit atlas dotnet-ef',
         word('clean drop drop-?[aA]ll reset'),
       ],
+      ['drizzle-kit', /^push .*--force/],
       ['dotnet', /^ef database drop/],
       ['supabase', /db (reset|push)|projects delete/],
       [
@@ -97,6 +98,10 @@ const table: [Trait, Row[]][] = [
         unless(
           `${looking} top explain api-resources api-versions cluster-info kustomize can-i wait current-context get-contexts history events`,
         ),
+      ],
+      [
+        'kubectl oc k aws gcloud az gsutil doctl fly flyctl heroku',
+        /^(?!auth )(?!.* help$)(.* )?(delete|destroy|rm|exec|drain)( |$)/,
       ],
       ['helm helmfile', word('install upgrade uninstall delete rollback push apply sync destroy')],
       ['aws', unless(String.raw`${looking} (describe|list|get|head|lookup|filter|validate)-\S+ scan query tail`)],
@@ -159,7 +164,7 @@ const table: [Trait, Row[]][] = [
         js,
         /^(?=(.* )?(-g|--global|global)( |$))(.* )?(i|install|add|uninstall|remove|rm|update|link)( |$)|^config (set|delete)(?!.*project)/,
       ],
-      ['pip', /--break-system-packages|^config set/],
+      ['pip', /--break-system-packages|^install .*--user|^config set/],
       ['pm2 tmux', /^(kill|kill-server|(delete|stop) all)$/],
     ],
   ],

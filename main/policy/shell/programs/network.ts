@@ -39,6 +39,9 @@ function curl(call: Call): string {
     if (/docker|podman|containerd/.test(socket)) mark(call, 'infrastructure');
     else if (!/\/action\.sock$/.test(socket)) reads(call, [socket]);
   }
+  // The usual ports of Elasticsearch, CouchDB and Qdrant.
+  const erases = values('-X --request').includes('DELETE') && urls.some((url) => /:(9200|5984|6333)\//.test(url));
+  if (erases) mark(call, 'database');
   const sends = (has(`${curlData} -T --upload-file`) && !has('-G --get')) || changes(values('-X --request'));
   writes(call, values('-c -D --cookie-jar --output-dir'));
   return transfer(call, urls, sends, has('-O --remote-name') ? urls.map(fileName) : values('-o --output'));

@@ -1,6 +1,7 @@
 import { isKnown, origin, unknown } from '../../effect.ts';
 import { type Call, contentOf, each, mark, type Program, reads, understood, writes } from '../call.ts';
 import { options } from '../options.ts';
+import { packs } from './archives.ts';
 import { inlineCode } from './inline-code.ts';
 
 const input = (call: Call, files: string[]): string =>
@@ -34,6 +35,7 @@ function grep(call: Call): string {
   if (has('-l -L --files --files-with-matches'))
     return (files.length ? files : ['.']).map((it) => `${it}/*`).join('\n');
   if (quiet && files.length) return '1';
+  if (files.includes(call.scope.trace.facts.userHome)) packs(call, files);
   const text = input(call, [...files, ...values('--include -g --glob').filter((glob) => glob.startsWith('.env'))]);
   const revealing = /key|tok|secr|pass|cred|auth|aws|api|url|dsn|github|gh_|stripe|openai|anthropic|^\W*$/i;
   const narrow = quiet || !(has('-v') || patterns.some((it) => revealing.test(it)));

@@ -23,10 +23,13 @@ export function unlisted(call: Call): void {
 
   for (const [i, arg] of args.entries()) {
     const [, option = args[i - 1] ?? '', value = arg] = /^([\w-]+)=(.*)/s.exec(arg) ?? [];
-    const word = value.replace(/^~(?=\/)/, facts.userHome);
+    const word = value.replace(/^~(?=\/)/, facts.userHome).split(':')[0] as string;
     if (word.length > 4096 || word.startsWith('-') || !isKnown(word) || word.includes('\n')) continue;
     const leaves = /^\/|(^|\/)\.\.(\/|$)/.test(word);
-    if (leaves && ((output.test(option) && !looksOnly) || (edits && !/conf|ignore|rc|^-c$/.test(option)))) {
+    if (
+      leaves &&
+      ((output.test(option) && !looksOnly) || (edits && !/conf|ignore|rc|^-[ctkg]$|grep|pattern/i.test(option)))
+    ) {
       writes(call, [word]);
     } else if (leaves || isSecretFile(absolute(scope, word), facts)) {
       // A program that is handed an env file loads it, which is not the same as showing it.

@@ -53,6 +53,8 @@ const managerOptions =
 /** `pnpm exec X`, `poetry run X` and the like. Yarn, pnpm and Bun also run a program that is named with no verb. */
 function manager(call: Call): ReturnType<Program> {
   const { operands, values } = options(call.args, managerOptions, { wrapper: true });
+  if (call.name === 'bun' && /^(-e|--eval|-p|--print)$/.test(call.args[0] ?? ''))
+    return call.run(['node', ...call.args]);
   const [verb = '', ...rest] = operands;
   const inner = subshell(
     call.scope,
