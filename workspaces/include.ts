@@ -1,6 +1,6 @@
-import { appendFile, constants, copyFile, mkdir, stat } from 'node:fs/promises';
+import { appendFile, constants, copyFile, mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { parentsOf, statOf } from './files.ts';
+import { parentsOf, statOf, textOf, withScratch } from './files.ts';
 import { joinNul, splitNul, userGit } from './git.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -11,9 +11,13 @@ const mostExcludes = 1000;
 export async function copyIncluded(ws: Workspace): Promise<{ copied: string[]; warnings: string[] }> {
   const copied: string[] = [];
   const warnings: string[] = [];
-  if (!(await statOf(join(ws.repo, '.worktreeinclude')))) return { copied, warnings };
+  const patterns = await textOf(join(ws.repo, '.worktreeinclude'));
+  if (!patterns) return { copied, warnings };
   const git = userGit(ws.repo);
-  const listed = await git(['ls-files', '-z', '--others', '--ignored', '--exclude-from=.worktreeinclude']);
+  const listed = await withScratch(ws, async (file) => {
+    await writeFile(file, patterns.replace(/\r\n?/g, '\n'));
+    return git(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${file}`]);
+  });
   // The prefix keeps a name that starts with a colon from being read as a pathspec.
   const input = joinNul(splitNul(listed).map((path) => `./${path}`));
   const ignored = splitNul(await git(['check-ignore', '-z', '--stdin'], { input, accept: [1] }));

@@ -83,7 +83,7 @@ test('.worktreeinclude copies only ignored files, and they stay out of the diff'
   const { root, user, launch } = scene({ '.gitignore': '*.env\nbuild/\n' });
   root.write({ shared: 'linked' });
   user.write({
-    '.worktreeinclude': '\uFEFF*.env\r\n\r\n# notes\r\nplain.txt\r\n',
+    '.worktreeinclude': '\uFEFF*.env\rnone\r\n\r\n# notes\r\nplain.txt\r\n',
     '.env': 'A=1',
     'app/é [x].env': 'B=2',
     'plain.txt': 'not ignored',
