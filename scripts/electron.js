@@ -4,6 +4,8 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+import './refuse-windows.js';
+
 // This conda-forge package holds the official Electron release for linux-x64, with the binary renamed.
 const conda = {
   name: 'pgadmin4-desktop',

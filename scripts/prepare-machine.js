@@ -1,0 +1,61 @@
+// What `npm start` and `npm test` need before anything else. It runs before node_modules exists.
+import { spawnSync } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import './refuse-windows.js';
+
+process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
+
+/** Runs a step, and ends this process if it fails. */
+export function run(file, args, options = {}) {
+  const { status, error } = spawnSync(file, args, { stdio: 'inherit', ...options });
+  if (error) console.error(`Can't run ${file}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const has = (program) => spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0;
+
+export const hasDisplay = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+
+/** Debian's package for each program. */
+const programs = { git: 'git', curl: 'curl', bwrap: 'bubblewrap', socat: 'socat', prlimit: 'util-linux' };
+
+export function installSystemPackages(morePrograms = {}) {
+  if (process.platform !== 'linux') return;
+  const missing = Object.entries({ ...programs, ...morePrograms }).flatMap(([program, name]) =>
+    has(program) ? [] : name,
+  );
+  // Debian's chromium depends on the libraries that Electron needs, whatever they are called in this release.
+  const libraries = spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout ?? '';
+  if (!['libgtk-3.so', 'libnss3.so', 'libasound.so', 'libgbm.so'].every((name) => libraries.includes(name)))
+    missing.push('chromium');
+  if (missing.length === 0) return;
+  if (process.getuid() !== 0 || !existsSync('/etc/debian_version')) {
+    console.error(
+      `Some system packages are missing. Run this, or its like for your distribution, and try again:\n\n  sudo apt-get install ${missing.join(' ')}\n`,
+    );
+    process.exit(1);
+  }
+  console.error(`Installing ${missing.join(', ')}`);
+  const quietly = {
+    stdio: ['ignore', 'ignore', 'inherit'],
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+  };
+  run('apt-get', ['update', '-qq'], quietly);
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...missing], quietly);
+}
+
+/** Installs a folder's locked packages, unless they are newer than the lockfile. */
+export function installPackages(cwd, ...flags) {
+  const changedAt = (path) => statSync(join(cwd, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error', ...flags], { cwd });
+  }
+}
+
+export function installAndBuild() {
+  // Every native module ships prebuilt, so no install script is needed.
+  installPackages('.', '--ignore-scripts');
+  run(process.execPath, ['scripts/build.js']);
+}
