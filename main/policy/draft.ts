@@ -33,7 +33,7 @@ export function draftChange(policies: Policies, draft: Draft): Args<'policy.chan
   const { repo } = draft.facts;
   const policy = policies.for(repo);
   if (policy.problem) throw new Error(policy.problem);
-  const rule = draftRule(policy, draft);
+  const rule = draftRule({ ...draft, policy });
   const before = policies.userText();
   return {
     scope: 'user',
@@ -45,7 +45,7 @@ export function draftChange(policies: Policies, draft: Draft): Args<'policy.chan
 }
 
 /** The narrowest rule that gives this action that verdict, with the action as its example. */
-function draftRule(policy: Policy, { intent, verdict, incident, facts }: Draft): RuleSpec {
+export function draftRule({ intent, verdict, incident, policy, facts }: Draft & { policy: Policy }): RuleSpec {
   const portable = portableForm(intent, facts);
   const match = matchFor(portable, facts);
   const id = `${verdict}-${digest(match).slice(0, 8)}`;
@@ -97,7 +97,7 @@ function matchFor(intent: Intent, facts: Facts): Match {
 }
 
 /** The file's text with one more rule. Its comments stay. */
-function withRule(text: string, rule: RuleSpec): string {
+export function withRule(text: string, rule: RuleSpec): string {
   const document = parseDocument(text);
   if (!isSeq(document.get('rules'))) document.set('rules', document.createNode([]));
   document.addIn(['rules'], document.createNode(rule, { aliasDuplicateObjects: false }));
