@@ -59,6 +59,7 @@ export interface Briefing extends AgentFile {
   tools: string[];
   /** The tools that Belay performs. */
   namedTools: Record<string, { kind: Kind; description: string; detached?: boolean }>;
+  /** On a resume, what the person has said since. */
   task: string;
   sessionId: string;
   logFile: string;

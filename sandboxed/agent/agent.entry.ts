@@ -3,6 +3,7 @@ import { EventEmitter, on } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Briefing } from '../../protocol/built-in-agent.ts';
+import { runCalls } from './calls.ts';
 import { askAt } from './door.ts';
 import { openEventLog } from './event-log.ts';
 import { readKeys } from './keyboard.ts';
@@ -36,9 +37,11 @@ function quit(code: number) {
     .then(() => process.exit(code));
 }
 
-async function takeTurn(parts: Parts, text: string | null) {
+async function takeTurn(parts: Parts, text: string) {
   turn = new AbortController();
   screen.footer({ working: true });
+  // Calls left open by a kill come first, since nothing may stand between a call and its result.
+  await runCalls(parts, turn.signal);
   if (text) await hear(parts, text);
   await work(parts, turn.signal);
   turn = null;
@@ -61,13 +64,13 @@ async function main() {
     limits,
     sleep: (ms, signal) => sleep(ms, undefined, { signal }),
   };
-  const resumed = log.state.prompt !== null;
+  const resumed = log.state.prompts.length > 0;
   screen.heading(`${name} on ${model.id}${resumed ? ', resumed' : ''}`);
   const started = await ask({ kind: 'session.start', args: { sessionId } });
   if (refused(started)) throw new Error(started.reason);
   log.append({ type: 'start', notes: started.context ?? '' });
   if (log.state.next === 'idle' && log.state.said) screen.text(`${log.state.said}\n`);
-  await takeTurn(parts, resumed ? null : task.trim());
+  await takeTurn(parts, task.trim());
   for await (const [text] of messages) await takeTurn(parts, text);
 }
 

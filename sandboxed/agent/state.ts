@@ -38,8 +38,8 @@ export interface Call extends Pick<ToolCallPart, 'toolCallId' | 'toolName' | 'in
 export interface State {
   next: 'model' | 'tools' | 'finish' | 'idle';
   notes: string;
-  /** The person's latest message, which no summary may lose. Null before the first. */
-  prompt: string | null;
+  /** The person's first and latest messages, which no summary may lose. */
+  prompts: string[];
   messages: ModelMessage[];
   calls: Call[];
   said: string;
@@ -52,7 +52,7 @@ export interface State {
 export const emptyState = (): State => ({
   next: 'idle',
   notes: '',
-  prompt: null,
+  prompts: [],
   messages: [],
   calls: [],
   said: '',
@@ -72,7 +72,10 @@ export function apply(state: State, event: Event, at: number): void {
       break;
     case 'prompt':
     case 'sent-back':
-      if (event.type === 'prompt') Object.assign(state, { prompt: event.text, turn: emptyState().turn });
+      if (event.type === 'prompt') {
+        state.prompts.splice(1, 1, event.text);
+        state.turn = emptyState().turn;
+      }
       state.messages.push({ role: 'user', content: event.text });
       state.next = 'model';
       break;

@@ -42,7 +42,7 @@ function asText({ role, content }: ModelMessage): string {
 /** Replaces the old turns with a summary. False if there are none. */
 export async function summarise(parts: Parts, signal: AbortSignal): Promise<boolean> {
   const { log, view, room, ids } = parts;
-  const { messages, prompt } = log.state;
+  const { messages, prompts } = log.state;
   // At most half is kept, in case the window is smaller than the file says.
   const replaces = firstKept(messages, Math.min(room.window / 4, sizeOf(messages) / 2));
   if (replaces < 2) return false;
@@ -58,10 +58,10 @@ export async function summarise(parts: Parts, signal: AbortSignal): Promise<bool
   });
   const summary = answer.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
   if (!summary.trim()) throw new ModelError(`${ids.summary} gave an empty summary, so nothing was dropped`, 'none');
-  const isKept = messages.slice(replaces).some(({ content }) => content === prompt);
+  const dropped = prompts.filter((prompt) => !messages.slice(replaces).some(({ content }) => content === prompt));
   const text = paragraphs(
+    ...dropped.map((prompt) => `The person wrote:\n${prompt}`),
     `Summary of your work so far:\n${summary}`,
-    !isKept && `The person's last message:\n${prompt}`,
   );
   log.append({ type: 'summary', text, replaces, tokens: answer.tokens });
   return true;

@@ -18,7 +18,7 @@ test.each(['openai-compatible', 'anthropic'])(
         { tool: 'file_write', input: { path: 'src/a.txt', content: 'one\n' } },
         { tool: 'file_edit', input: { path: 'src/a.txt', old: 'one', new: 'two' } },
         { tool: 'file_read', input: { path: 'src/a.txt' } },
-        { tool: 'shell', input: { command: 'env' } },
+        { tool: 'shell', input: { command: 'echo "at $BELAY_SOCKET"' } },
         { tool: 'file_write', input: { path: join(belay.home, 'policy.yaml'), content: '' } },
         { tool: 'file_read', input: { file: 'src/a.txt' } },
         { say: 'It is \x1b[2Jdone.' },
@@ -29,7 +29,7 @@ test.each(['openai-compatible', 'anthropic'])(
     const results = model.results(name);
     expect(readFileSync(join(agent.worktree, 'src/a.txt'), 'utf8')).toBe('two\n');
     expect(results[2]).toMatch(/^two\n+Belay receipt \d+\.$/);
-    expect(results[3]).toContain('BELAY_SOCKET');
+    expect(results[3]).toMatch(/^at .*action\.sock/);
     expect(results.slice(4)).toEqual([
       expect.stringContaining('Belay denied'),
       expect.stringContaining('input is wrong'),
@@ -78,6 +78,37 @@ test('killed with Belay in the middle of a command, it resumes and does not run 
   await expect.poll(() => model.results('killed')).toHaveLength(3);
   expect(readFileSync(join(worktree, 'ran'), 'utf8')).toBe('a\nb\nc\n');
   expect(model.results('killed')[1]).toContain('not run again');
+});
+
+test('its report cites a receipt that it was given, and it fills every cell of the seam table', async () => {
+  const { belay, model } = it;
+  const sources = [{ path: 'README.md', quote: '# Shop' }];
+  await it.launch('noting', [{ call: 'memory_write', input: { text: 'This is the shop.', sources } }]);
+  await it.idle('noting');
+  await belay.approve(await belay.held('noting', 'memory.write'));
+
+  const claims = (result) => [
+    { text: 'Tests pass', sources: [{ receipt: Number(/receipt (\d+)/.exec(result)?.[1]) }] },
+    { text: 'It is fast', sources: [] },
+  ];
+  await it.launch(
+    'seams',
+    ({ turn, results }) =>
+      [
+        { call: 'run_outside', input: { command: 'echo outside', why: 'To pass a gate' } },
+        { call: 'memory_write', input: { text: 'It has a README.', sources } },
+        { run: 'true' },
+        { call: 'report', input: { claims: claims(results[2]) } },
+      ][turn],
+  );
+  await belay.approve(await belay.held('seams', 'host.run'));
+  await it.idle('seams');
+  expect(model.last('seams').prompts[0]).toContain('This is the shop.');
+  const report = await belay.call('agents.report', { agent: 'seams' });
+  expect(report.claims.map(({ grounding }) => grounding)).toEqual(['GROUNDED', 'UNGROUNDED']);
+  const { seams } = await belay.call('controls.agent', { agent: 'seams' });
+  const cells = Object.values(seams).flatMap(Object.values);
+  expect(new Set(cells.map(({ state }) => state))).toEqual(new Set(['fired', 'not-applicable']));
 });
 
 test('a bad file stops the launch before anything is made', async () => {

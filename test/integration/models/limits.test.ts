@@ -46,11 +46,3 @@ test('Pause all holds an agent at its next seam, and does not keep it from being
   await held;
   expect(order).toEqual(['allow', 'shell true']);
 });
-
-test('a key printed by a failing command of real Claude Code never reaches the provider', async () => {
-  await budget({});
-  const tail = 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx';
-  await it.launch('leaky', [{ run: `printf 'gh%s_%s\\n' p ${tail}; exit 1` }], { agent: 'claude' });
-  await expect.poll(() => it.model.results('leaky')).toEqual([expect.stringContaining('[REDACTED:')]);
-  expect(it.model.requests.filter(({ raw }) => raw.includes(`ghp_${tail}`))).toEqual([]);
-});

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { startBelay } from '../../support/belay.ts';
 import { startModelServer } from '../../support/model-server.ts';
-import { chat } from '../../support/model-server-chat.ts';
 
 /** One real supervisor and one scripted model for a file. Each agent's task is its name. */
 export function useBelay() {
@@ -25,7 +24,7 @@ export function useBelay() {
     },
   };
   beforeAll(async () => {
-    it.model = await startModelServer({}, [chat]);
+    it.model = await startModelServer();
     it.belay = await startBelay({ env: it.model.env });
     it.repo = it.belay.repo();
   });

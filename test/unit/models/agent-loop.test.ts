@@ -60,7 +60,7 @@ function rig(model, { replies = () => ({}), limits = {}, step = () => {} } = {})
       limits: { steps: 50, retries: 3, ...limits },
       sleep: async (ms) => waits.push(ms),
     };
-    if (log.state.prompt === null) await hear(parts, 'the task');
+    if (log.state.prompts.length === 0) await hear(parts, 'the task');
     await work(parts, signal);
   }
   const results = () =>
@@ -165,7 +165,7 @@ test.each(['nearly full', 'refused as too long'])(
       id: 'small',
       messages: [{ content: expect.stringContaining('read:1') }],
     });
-    expect([summary.content, next.role]).toEqual([expect.stringMatching(/the gist.*the task/s), 'assistant']);
+    expect([summary.content, next.role]).toEqual([expect.stringMatching(/the task.*the gist/s), 'assistant']);
     expect(it.results().at(-1)).toContain('read:5');
     expect(openEventLog(it.file).state.messages.slice(0, -1)).toEqual(it.questions.at(-1).messages);
   },
