@@ -3,6 +3,7 @@ import { VisibleText } from '../diff/visible-text.tsx';
 import { call } from '../state/bridge.ts';
 import { showQueue } from '../state/navigation.ts';
 import { Segmented } from '../ui/fields.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { verdictIcons } from '../ui/verdict-mark.tsx';
 import { FormDialog } from './form-dialog.tsx';
 
@@ -15,9 +16,10 @@ const effects = {
 type Choice = keyof typeof effects;
 
 const allowable = ['shell', 'file.read', 'file.write', 'net.fetch', 'net.connect', 'tool.call'];
-const alwaysGated = ['host.run', 'change.push'];
+/** A rule cannot tell one of these from another. */
+const wholesale = ['change.land', 'change.push', 'memory.write'];
 
-export const canDraftRule = (kind = ''): boolean => allowable.includes(kind) || alwaysGated.includes(kind);
+export const canDraftRule = (kind = ''): boolean => [...allowable, ...wholesale, 'host.run'].includes(kind);
 
 interface Props {
   from: { approval: string } | { receipt: number };
@@ -52,7 +54,13 @@ export function RuleDialog({ from, kind, summary, onClose }: Props) {
       ) : (
         <p>No rule can allow this kind of action: it always needs a person. A rule can deny it.</p>
       )}
-      <p className="muted">{effects[verdict]}</p>
+      {wholesale.includes(kind) ? (
+        <Notice tone="warn">
+          This rule would refuse every <code>{kind}</code>, from every agent.
+        </Notice>
+      ) : (
+        <p className="muted">{effects[verdict]}</p>
+      )}
     </FormDialog>
   );
 }

@@ -71,7 +71,7 @@ function Ending({
   );
   return (
     <div role="status">
-      <Notice tone={state === 'approved' && !error ? 'allow' : 'warn'} actions={next}>
+      <Notice tone={state !== 'approved' ? 'warn' : error ? 'deny' : 'allow'} actions={next}>
         <strong>
           {endings[state]}
           {checker && ` by ${personOf(checker)}`}.

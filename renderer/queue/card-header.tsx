@@ -49,12 +49,12 @@ export function CardHeader({ approval }: { approval: ApprovalDetail }) {
         <span className="muted small">
           <Ago time={approval.createdAt} />
         </span>
-        {canDraftRule(kind) && (
+        {canDraftRule(kind) && !change && kind !== 'memory.write' && (
           <Button compact icon={Scale} onClick={draft}>
             Make this a rule
           </Button>
         )}
-        <Menu items={commands.slice(0, 2)}>
+        <Menu items={commands}>
           <IconButton compact icon={Ellipsis} label="More about this approval" />
         </Menu>
       </div>

@@ -55,7 +55,9 @@ export function Gates({ approval, editable }: { approval: ApprovalDetail; editab
             <span className="truncate">
               {gate.name} <span className="toned">{state}</span>
             </span>
-            <span className="gate-type muted">{gate.required ? gate.type : `${gate.type}, optional`}</span>
+            <span className="gate-type muted">
+              {gate.required || gate.type === 'declaration' ? gate.type : 'evidence, optional'}
+            </span>
           </button>
         );
       })}
@@ -64,8 +66,6 @@ export function Gates({ approval, editable }: { approval: ApprovalDetail; editab
   );
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a test runner's colours
-const colours = /\x1b\[[0-9;]*m|\r(?=\n)/g;
 const showEnd = (block: HTMLElement | null) => block?.scrollTo({ top: block.scrollHeight });
 
 interface DialogProps {
@@ -87,7 +87,7 @@ function GateDialog({ approval: { id, fingerprint }, gate, editable, onClose }: 
     <>
       {canRerun && (
         <Button icon={RotateCw} busy={running} disabled={busy} onClick={() => run(() => call('gates.rerun', { id }))}>
-          Run again
+          Run the gates again
         </Button>
       )}
       {canOverride && (
@@ -108,7 +108,7 @@ function GateDialog({ approval: { id, fingerprint }, gate, editable, onClose }: 
     >
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <pre ref={showEnd} className="code-block gate-output" tabIndex={0}>
-        <VisibleText text={gate.output.replace(colours, '') || (running ? 'Running…' : 'No output.')} />
+        <VisibleText text={gate.output.replaceAll('\r\n', '\n') || (running ? 'Running…' : 'No output.')} />
       </pre>
       {gate.override && (
         <Notice tone="warn">
