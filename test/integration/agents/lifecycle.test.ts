@@ -132,9 +132,9 @@ test('the editor opens on the worktree, and a missing one is named', async () =>
   const maker = await belay.maker();
   const opened = join(belay.dir, 'opened.txt');
   writeFileSync(join(belay.tools, 'edit'), `#!/bin/sh\necho "$@" > ${opened}\n`, { mode: 0o755 });
-  await belay.call('settings.set', { editor: 'edit -n' });
+  await belay.call('settings.set', { editor: 'edit --reuse' });
   await belay.call('agents.edit', { agent: maker.id });
-  await expect.poll(() => existsSync(opened) && readFileSync(opened, 'utf8')).toBe(`-n ${maker.worktree}\n`);
+  await expect.poll(() => existsSync(opened) && readFileSync(opened, 'utf8')).toBe(`--reuse ${maker.worktree}\n`);
   await belay.call('settings.set', { editor: 'no-such-editor' });
   await expect(belay.call('agents.edit', { agent: maker.id })).rejects.toThrow('no-such-editor');
 });
