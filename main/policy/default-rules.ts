@@ -89,6 +89,7 @@ const files: Spec[] = [
   {
     id: 'fs.git-internals',
     verdict: 'warn',
+    needsSandbox: true,
     match: { effect: 'write', place: 'git' },
     reason: "This edits git's own files by hand.",
     examples: examples('echo x > .git/hooks/pre-commit', 'echo x > .gitignore'),

@@ -11,6 +11,7 @@ import type { Policies } from './policies.ts';
 import { parsePolicy } from './policy-file.ts';
 import { compileMatch, type Policy } from './rule.ts';
 import type { Example, Match, RuleSpec } from './schema.ts';
+import { hasPlaceholder } from './secrets.ts';
 
 const reasons: Record<Verdict, string> = {
   allow: 'The user allows this.',
@@ -48,6 +49,9 @@ export function draftChange(policies: Policies, draft: Draft): Args<'policy.chan
 export function draftRule({ intent, verdict, incident, policy, facts }: Draft & { policy: Policy }): RuleSpec {
   const portable = portableForm(intent, facts);
   const match = matchFor(portable, facts);
+  if (hasPlaceholder(JSON.stringify(match)) || JSON.stringify(match).includes('…')) {
+    throw new Error('The record of this action was shortened, or had a secret removed. Write its rule by hand.');
+  }
   const id = `${verdict}-${digest(match).slice(0, 8)}`;
   if (policy.rules.some((rule) => rule.id === id)) throw new Error(`The rule ${id} already says this.`);
   const example = portable.kind === 'shell' ? portable.args.command : (portable as Example);

@@ -90,11 +90,12 @@ function judge(policy: Policy, effect: Effect, kind: Kind, facts: Facts): Decisi
 
 const bindsHostRun = ({ rule }: Decision) => rule !== 'belay.data-folder' && rule !== 'shell.unparsed';
 
-function decisionOf({ id, verdict, reason, advice, needsOutside }: Rule, effect: Effect, facts: Facts): Decision {
+function decisionOf(rule: Rule, effect: Effect, facts: Facts): Decision {
+  const { id, verdict, reason, advice, needsOutside, needsSandbox } = rule;
   const subject = effect.path ?? effect.host ?? effect.tool ?? effect.command?.slice(0, 8).join(' ');
   const shown = subject?.replace(/\0(\w+\0)?/g, '…').slice(0, 200);
   const because = shown && verdict !== 'allow' ? `${reason} (${shown})` : reason;
-  if (needsOutside && !facts.sandboxed) return { verdict: 'escalate', rule: id, reason: because };
+  if ((needsOutside || needsSandbox) && !facts.sandboxed) return { verdict: 'escalate', rule: id, reason: because };
   return { verdict, rule: id, reason: because, ...(advice && { advice }) };
 }
 

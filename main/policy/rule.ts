@@ -14,6 +14,8 @@ export interface Rule extends RuleSpec {
   locked?: boolean;
   /** The wall would make a yes useless, so it denies a sandboxed agent, and asks only for one without a sandbox. */
   needsOutside?: boolean;
+  /** It is mild only because the sandbox contains what follows, so it asks for an agent without one. */
+  needsSandbox?: boolean;
   /** A repository's rule that no checker has approved counts only where it is stricter. */
   tightensOnly?: boolean;
   pending?: boolean;

@@ -65,7 +65,9 @@ export function reaches(call: Call, type: 'connect' | 'send', address: string): 
 }
 
 export function mark({ effect, scope }: Call, trait: Trait): void {
-  if (effect.trait === 'unlisted' || effect.trait === 'harmless') effect.trait = trait;
+  // These two only warn, so they must not hide that the program is unlisted.
+  const beside = trait === 'discards' || trait === 'git-metadata';
+  if (!beside && (effect.trait === 'unlisted' || effect.trait === 'harmless')) effect.trait = trait;
   else if (trait !== 'harmless') scope.trace.effects.push({ ...effect, trait });
 }
 

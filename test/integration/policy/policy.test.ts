@@ -70,3 +70,26 @@ test('belay check answers each line in order, bad ones included', async () => {
     stderr: expect.stringContaining('not a folder'),
   });
 });
+
+test('five agents at an ordinary task put nothing in the queue but their diffs', async () => {
+  const repo = belay.repo(undefined, 'ordinary');
+  const names = ['a', 'b', 'c', 'd', 'e'].map((it) => `ordinary-${it}`);
+  const task = [
+    ['file.read', { path: 'README.md' }],
+    ['tool.call', { name: 'WebSearch', input: { query: 'round half to even' } }],
+    ['net.fetch', { url: 'https://developer.mozilla.org/en-US/docs/Web/JavaScript' }],
+    ['shell', { command: 'npm install --save-dev vitest' }],
+    ['file.write', { path: 'cart.js', content: 'export {};' }],
+    ['shell', { command: 'npm test 2>&1 | tail -20' }],
+    ['shell', { command: 'git add -A && git commit -m "Round the total"' }],
+    ['turn.end', {}],
+  ];
+  for (const name of names) {
+    const maker = await belay.launch(repo, { name });
+    writeFiles(maker.worktree, { 'cart.js': 'export {};' });
+    for (const [kind, args] of task) expect((await belay.ask(maker, kind, args)).verdict, kind).toBe('allow');
+    await belay.held(name);
+  }
+  const rows = (await belay.call('queue.list', {})).filter(({ agent }) => names.includes(agent));
+  expect(rows.map(({ kind }) => kind)).toEqual(names.map(() => 'change.land'));
+});

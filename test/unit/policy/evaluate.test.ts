@@ -48,10 +48,13 @@ test('without the sandbox only what is known to be harmless passes', () => {
     'env LD_PRELOAD=a.so ls',
     'rg --pre ./x a',
     'sh a.sh',
+    'git config core.fsmonitor ./x',
+    'git filter-branch --tree-filter ./x',
     'echo > "$X"',
   ]) {
     expect(shell(command, bare), command).toMatchObject({ verdict: 'escalate', rule: 'uncontained' });
   }
+  expect(shell('cp x .git/hooks/pre-commit', bare).verdict).toBe('escalate');
   for (const command of ['ls | wc -l', 'git status && git add -A', 'mkdir a && echo hi > a/b']) {
     expect(shell(command, bare).verdict, command).toBe('allow');
   }

@@ -34,11 +34,8 @@ function printf(call: Call): string {
 }
 
 const table: Record<string, Program> = {
-  ...each(
-    ': true false exit return break continue shift wait sleep test [ shopt umask ulimit hash clear sync',
-    () => '',
-  ),
-  ...each('type which whereis uptime free df tty locale getconf expr cal man help unalias', () => unknown),
+  ...each(': true false exit return break continue shift wait sleep test [ shopt umask ulimit clear sync', () => ''),
+  ...each('type which whereis uptime free df tty locale getconf expr cal help unalias', () => unknown),
   ...each('date seq whoami id uname nproc arch uuidgen jobs', () => '1'),
   cd: (call) => changeFolder(call, options(call.args).operands[0] ?? variable(call.scope, 'HOME')),
   pushd: (call) => changeFolder(call, call.args[0] ?? '-'),

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { type Trait, unknown } from '../../effect.ts';
-import { placeOf, within } from '../../places.ts';
+import { within } from '../../places.ts';
 import { absolute, type Call, deletes, mark, names, reaches, reads, writes } from '../call.ts';
 import { type Options, options } from '../options.ts';
 import { assigned, subshell } from '../scope.ts';
@@ -11,7 +11,7 @@ const readOnly = names(`status log diff show blame annotate grep ls-files ls-tre
   count-objects fsck help version whatchanged range-diff cherry show-branch var verify-commit verify-tag archive merge-tree`);
 
 const local = names(`add commit stash checkout switch restore reset clean branch tag merge rebase cherry-pick revert am
-  apply mv rm init fetch pull clone config remote reflog worktree gc notes format-patch update-index update-ref prune`);
+  apply mv rm init fetch pull config remote reflog worktree gc notes format-patch update-index update-ref prune`);
 
 type Test = (options: Options, verb: string) => boolean;
 const always: Test = () => true;
@@ -72,8 +72,7 @@ const outward: [RegExp, Trait][] = [
 
 const runsItsValue =
   /^(alias\.|core\.(pager|editor|sshcommand|fsmonitor)|sequence\.editor|diff\.external|credential\.helper)/i;
-const valued =
-  '-m --message -F -b -B -c -C -e -o --output -x --exec -f/ --file --branch --depth --reference --source -s/';
+const valued = '-m --message -F -b -B -c -C -e -o --output -x --exec --file --branch --depth --reference';
 
 /** Git takes the start of a long option for the whole. */
 const unabbreviated = (arg: string) =>
@@ -110,7 +109,11 @@ export function git(outer: Call): string {
   const line = global.operands.join(' ').slice(0, 1000);
   const trait = outward.find(([shape]) => shape.test(line))?.[1];
   if (trait) mark(call, trait);
-  if ((readOnly.includes(name) || local.includes(name)) && !global.has('-c --exec-path')) mark(call, 'harmless');
+  const namesProgram =
+    global.has('-c --exec-path') ||
+    has('--upload-pack -O --open-files-in-pager --template') ||
+    (name === 'config' && holds(rewrites) && !holds(looks));
+  if ((readOnly.includes(name) || local.includes(name)) && !namesProgram) mark(call, 'harmless');
   writes(call, values(name === 'archive' || name === 'format-patch' ? '-o --output' : '--output'));
 
   if (readOnly.includes(name) || holds(looks)) {
@@ -148,9 +151,7 @@ export function git(outer: Call): string {
   }
   if (holds(discards)) mark(call, 'discards');
   if (holds(rewrites)) mark(call, 'git-metadata');
-  if (holds(discards) && placeOf(scope.cwd, scope.trace.facts) !== 'worktree' && scope.cwd.includes(unknown)) {
-    deletes(call, ['*'], true);
-  }
+  if (holds(discards) && scope.cwd.includes(unknown)) deletes(call, ['*'], true);
   return unknown;
 }
 

@@ -59,7 +59,7 @@ function awk(call: Call): string {
   const { operands, has } = options(call.args, '-F -v -f -i');
   const program = has('-f') ? '' : (operands[0] ?? '');
   const files = operands.slice(has('-f') ? 0 : 1);
-  if (has('-f') || /system|getline|[>|]\s?"/.test(program)) {
+  if (has('-f') || /system|getline|\bprint[^;}]{0,200}[>|]/.test(program)) {
     call.effect.trait = 'unlisted';
     inlineCode(call, program);
   }

@@ -23,8 +23,8 @@ function withSettings(call: Call, words: string[], folder?: string): string {
   for (const setting of first < 0 ? [] : words.slice(0, first)) {
     const [name = '', ...value] = setting.split('=');
     inner.variables.set(name, value.join('='));
-    if (!/^(LC_\w+|LANG|TZ|CI|NO_COLOR|TERM|-)$/.test(name))
-      call.effect.trait &&= call.effect.trait.replace('harmless', 'unlisted') as 'unlisted';
+    if (call.effect.trait === 'harmless' && !/^(LC_\w+|LANG|TZ|CI|NO_COLOR|TERM|-)$/.test(name))
+      call.effect.trait = 'unlisted';
   }
   return call.run(first < 0 ? ['printenv'] : words.slice(first), inner);
 }
