@@ -87,7 +87,7 @@ export function createModelGateway({ upstream, standInKey, redactor, userEnv, as
     if (end instanceof GatewayError) throw end;
     if (after.proceed) return end();
     const denial = new GatewayError(400, after.reason);
-    if (!response || !isEventStream(response)) throw denial;
+    if (!response || !res.headersSent || !isEventStream(response)) throw denial;
     res.end(errorEvent(provider, url.pathname, denial));
   }
 

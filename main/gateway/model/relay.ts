@@ -25,7 +25,8 @@ export async function relay(
   const headers = JSON.parse(maskKey(JSON.stringify(endToEnd(response.headers)), apiKey));
   const begin = () => (res.headersSent ? res : res.writeHead(response.statusCode, headers));
   const streaming = isEventStream(response);
-  if (streaming) begin().flushHeaders();
+  // Headers share a write with the first event if it is already here, and do not wait for it if not.
+  if (streaming) setImmediate(() => res.headersSent || begin().flushHeaders());
 
   const held: Buffer[] = [];
   let bytes = 0;

@@ -108,13 +108,16 @@ test.each([
 });
 
 test('a response that is denied never completes', async () => {
-  const { send } = await rig({
-    denies: 'model.response',
-    answer: (res) => stream(res).end(dialects.messages.join('')),
-  });
-  const { body } = await send();
+  let upstream: ReturnType<typeof stream>;
+  const answer = (res) => {
+    upstream = stream(res);
+    upstream.write(dialects.messages[0]);
+  };
+  const response = await (await rig({ denies: 'model.response', answer })).open();
+  upstream.end(dialects.messages[3]);
+  const body = await text(response);
   expect(body).toContain('event: error');
-  expect(body).not.toContain('event: message_stop');
+  expect(body).not.toContain('message_stop');
   expect((await (await rig({ denies: 'model.response' })).send()).status).toBe(400);
 });
 
