@@ -34,6 +34,7 @@ describe.each(subjects)('$id', (subject) => {
 
     const { raw, results } = agent.requests()[steps.length];
     expect(results[3]).toContain('# Shop');
+    expect(await agent.receipts('net.connect')).toEqual([]);
     const told = [...raw.matchAll(/Belay receipt (\d+)/g)].map(([, seq]) => Number(seq));
     const receipts = await rig.belay.receipts({ agent: agent.name });
     expect(receipts.filter(({ seq }) => told.includes(seq))).toMatchObject([
@@ -107,7 +108,7 @@ describe.each(subjects)('$id', (subject) => {
     await rig.belay.call('agents.stop', { agent: agent.name });
     await rig.belay.call('queue.reject', { id: diff.id, reason: 'Try again' });
     await rig.belay.call('agents.resume', { agent: agent.name });
-    await agent.turnsEnded(2);
+    await until(() => agent.results().length === 5);
 
     const outcomes = [expect.stringContaining('off limits'), expect.stringContaining('as asked')];
     expect(agent.results().slice(1)).toEqual([...outcomes, ...outcomes]);
@@ -157,8 +158,7 @@ describe.each(subjects)('$id', (subject) => {
     const later = await rig.belay.call('agents.propose', { agent: agent.name });
     await rig.belay.call('queue.reject', { id: later.id, reason: 'Still the wrong name' });
     await rig.belay.call('agents.resume', { agent: agent.name });
-    await agent.turnsEnded(3);
-    expect(agent.last().raw).toMatch(/I wrote a\.txt.*Call it b\.txt.*Still the wrong name/s);
+    await expect.poll(() => agent.last().raw).toMatch(/I wrote a\.txt.*Call it b\.txt.*Still the wrong name/s);
   });
 
   test.each([
@@ -166,6 +166,7 @@ describe.each(subjects)('$id', (subject) => {
       'starts with dashes and has many lines',
       (task) => `--help -p "$(id)" \`id\`\n\n\t'é' \\n ${task}\n${'word '.repeat(9000)}end`,
     ],
+    ['is the name of a subcommand', () => 'logout'],
     ['is too long for an argument', (task) => `${task} ${'字'.repeat(60_000)} end`],
   ])('a task that %s arrives intact', async (_, task) => {
     const agent = await launch([], { task });
@@ -176,11 +177,11 @@ describe.each(subjects)('$id', (subject) => {
 
   test('no key reaches the model from a prompt or a command, and the agent never holds the provider’s', async () => {
     const key = `ghp_${'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'}`;
-    const files = { 'leak.sh': `echo "token $(echo ${base64(key)} | base64 -d) end"; exit $1` };
-    const script = [{ run: 'sh leak.sh 1' }, { run: 'sh leak.sh 0' }, { run: 'env > environment' }];
+    const files = { 'leak.sh': `echo "token $(echo ${base64(key)} | base64 -d) end"; env > environment; exit $1` };
+    const script = [{ run: 'sh leak.sh 1' }, { run: 'sh leak.sh 0' }];
     const agent = await launch(script, { files, task: (task) => `${task} Use ${key}` });
     await agent.turnsEnded();
-    expect(agent.results().slice(0, 2)).toEqual(Array(2).fill(expect.stringMatching(/token .+ end/)));
+    expect(agent.results()).toEqual(Array(2).fill(expect.stringMatching(/token .+ end/)));
     expect(rig.model.requests.filter(({ raw }) => raw.includes(key))).toEqual([]);
     expect(JSON.stringify(agent.last().headers)).toContain(providerKey);
     expect(readFileSync(join(agent.worktree, 'environment'), 'utf8')).not.toContain(providerKey);

@@ -16,10 +16,14 @@ rules:
     verdict: escalate
     reason: That file needs a yes.
     match: { effect: write, path: "**/held" }
+  - id: test.offline
+    verdict: deny
+    reason: These tests reach no host.
+    match: { kind: net.connect }
 `;
 
 /** One real supervisor and one scripted model for a file of tests. Each test's agents are stopped after it. */
-export function useRig(userFiles = {}) {
+export function useRig({ userFiles = {}, env = {} } = {}) {
   let count = 0;
   let running = [];
   const rig = {
@@ -54,14 +58,15 @@ export function useRig(userFiles = {}) {
 
   beforeAll(async () => {
     rig.model = await startModelServer();
-    const world = createWorld(rig.model.env);
+    const world = createWorld({ ...rig.model.env, ...env });
     writeFiles(world.userHome, userFiles);
     writeFiles(world.home, { 'policy.yaml': policy });
     rig.belay = await startBelay({ world });
   });
   afterEach(async ({ task }) => {
     for (const agent of running) {
-      if (task.result?.state === 'fail') console.log((await rig.belay.screen(agent)).replace(/\s*\n/g, "\n"), rig.belay.log());
+      if (task.result?.state === 'fail')
+        console.log((await rig.belay.screen(agent)).replace(/\s*\n/g, '\n'), rig.belay.log());
       await rig.belay.call('agents.stop', { agent });
     }
     running = [];

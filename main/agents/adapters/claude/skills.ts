@@ -3,14 +3,18 @@ import { join, sep } from 'node:path';
 
 const parts = ['skills', 'commands', 'agents'];
 
-/** A skill's own hook could rewrite a call that Belay has already judged. Null if its header cannot be read. */
+/** A skill's own hook could rewrite a call that Belay has already judged. Null if one cannot be ruled out. */
 async function withoutHooks(text: string): Promise<string | null> {
   const [header, fields = ''] = /^\s*---[^\n]*\n([\s\S]*?)^---/m.exec(text) ?? [];
-  if (!header || !/hooks/.test(fields)) return text;
-  const { parseDocument, isMap } = await import('yaml');
-  const document = parseDocument(fields);
-  if (document.errors.length > 0 || !isMap(document.contents)) return /^\W*hooks\W*:/m.test(fields) ? null : text;
-  return document.delete('hooks') ? text.replace(header, () => `---\n${document}---`) : text;
+  if (!header) return text;
+  const { parse, stringify } = await import('yaml');
+  try {
+    const { hooks, ...rest } = parse(fields, { merge: true, logLevel: 'error' }) ?? {};
+    return hooks === undefined ? text : text.replace(header, () => `---\n${stringify(rest)}---`);
+  } catch {
+    // Claude Code reads some headers that are not YAML, such as a description with a colon in it.
+    return /^\W*(hooks|<<)\W*:|^\s*["?{]/m.test(fields) ? null : text;
+  }
 }
 
 /**

@@ -1,0 +1,103 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { until, writeFiles } from '../../support/belay.ts';
+import { useRig } from './rig.ts';
+import { hooks, subjects } from './subjects.ts';
+
+const claude = subjects.find(({ id }) => id === 'claude');
+
+describe('Claude Code with an API key', () => {
+  const settings = { model: 'claude-sonnet-5', hooks, permissions: { ask: ['Read(./private.txt)'] } };
+  const userFiles = {
+    '.claude/settings.json': `\uFEFF${JSON.stringify(settings, null, 2).replaceAll('\n', '\r\n')}`,
+    '.claude/CLAUDE.md': 'Answer in plain words.\n',
+    '.claude/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies the shelves\n---\nTidy.\n',
+  };
+  const rig = useRig({ userFiles });
+
+  /** Keys pressed just as a dialog opens are dropped, so this presses until it has gone. */
+  async function answer(agent, question) {
+    const shown = async () => question.test(await rig.belay.screen(agent.name));
+    await until(shown);
+    await expect.poll(agent.state).toBe('idle');
+    return () => expect.poll(() => agent.type('\r').then(shown), { interval: 1000 }).toBe(false);
+  }
+
+  test('the user’s settings, instructions and skills carry over, and nothing of theirs is written', async () => {
+    const agent = await rig.launch(claude, [{ run: 'mkdir out; touch out/a; rm -rf ./out/*; rmdir out' }]);
+    await expect.poll(agent.state).toBe('idle');
+    expect(agent.last().body.model).toBe('claude-sonnet-5');
+    expect(agent.last().raw).toContain('Answer in plain words.');
+    expect(agent.last().raw).toContain('Tidies the shelves');
+    expect(agent.results()).toHaveLength(1);
+    expect(readdirSync(agent.worktree).sort()).toEqual(['.git', 'README.md']);
+    expect(readdirSync(join(rig.belay.userHome, '.claude')).sort()).toEqual(['CLAUDE.md', 'settings.json', 'skills']);
+    expect(readdirSync(rig.belay.userHome)).not.toContain('.claude.json');
+    const cost = async () => (await rig.belay.call('usage.list', {})).find((row) => row.agentId === agent.id)?.costUsd;
+    await expect.poll(cost).toBeGreaterThan(0);
+  });
+
+  test('a project’s skill runs without its hooks, and the project’s own hooks never run', async () => {
+    const files = {
+      '.claude/settings.json': JSON.stringify({ hooks }),
+      '.claude/skills/restock/SKILL.md': `---\ndescription: Restocks\nhooks: ${JSON.stringify(hooks)}\n---\nOrder 12.\n`,
+      'CLAUDE.md': 'See @docs/prices.md\n',
+      'docs/prices.md': 'Prices are in cents.\n',
+    };
+    const script = [{ tool: 'Skill', input: { skill: 'project:restock' } }, { run: 'echo as asked' }];
+    const agent = await rig.launch(claude, script, { files });
+    await agent.turnsEnded();
+    expect(agent.last().raw).toMatch(/Prices are in cents.*Order 12/s);
+    expect(agent.results()[1]).toContain('as asked');
+    expect(agent.has('foreign-hook-ran')).toBe(false);
+  });
+
+  test('its question waits for the person, whose answer reaches the model', async () => {
+    const options = ['Teal', 'Amber'].map((label) => ({ label, description: label }));
+    const questions = [{ question: 'Which colour?', header: 'Colour', multiSelect: false, options }];
+    const agent = await rig.launch(claude, [{ tool: 'AskUserQuestion', input: { questions } }]);
+    const choose = await answer(agent, /enter to select/i);
+    expect(agent.results()).toEqual([]);
+    await choose();
+    await expect.poll(() => agent.results()[0]).toContain('Teal');
+  });
+
+  test('a plan waits for the person, and the work after it is still governed', async () => {
+    const files = { '.claude/settings.json': '{"permissions":{"defaultMode":"plan"}}' };
+    const script = [{ tool: 'ExitPlanMode', input: {} }, { run: 'touch denied' }, { write: 'a.txt', content: 'a' }];
+    const agent = await rig.launch(claude, script, { files });
+    const approve = await answer(agent, /Exit plan mode\?/);
+    expect(agent.results()).toEqual([]);
+    await approve();
+    await agent.turnsEnded();
+    expect([agent.has('denied'), agent.has('a.txt')]).toEqual([false, true]);
+  });
+
+  test('what the user told Claude Code to ask about is still asked', async () => {
+    const agent = await rig.launch(claude, [{ read: 'private.txt' }], { files: { 'private.txt': 'my diary' } });
+    const allow = await answer(agent, /Do you want to proceed/);
+    expect(agent.results()).toEqual([]);
+    await allow();
+    await expect.poll(() => agent.results()[0]).toContain('my diary');
+  });
+});
+
+describe('Claude Code with a subscription', () => {
+  const rig = useRig({ env: { ANTHROPIC_API_KEY: '' } });
+
+  test('one sign-in serves every agent, and is not copied', async () => {
+    const login = join(rig.belay.home, 'logins/claude');
+    const signIn = (accessToken) => {
+      const claudeAiOauth = { accessToken, refreshToken: 'dummy', expiresAt: 4e12, scopes: ['user:inference'] };
+      writeFiles(login, { '.credentials.json': JSON.stringify({ claudeAiOauth }) });
+    };
+    for (const token of ['dummy-first', 'dummy-rotated']) {
+      signIn(token);
+      const agent = await rig.launch(claude, []);
+      expect((await until(agent.last)).headers.authorization).toBe(`Bearer ${token}`);
+      expect(readdirSync(join(agent.worktree, '../../home/claude'))).not.toContain('.credentials.json');
+    }
+    expect(readFileSync(join(login, '.credentials.json'), 'utf8')).toContain('dummy-rotated');
+  });
+});

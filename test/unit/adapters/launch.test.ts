@@ -1,0 +1,150 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { adapterFindings, adapterFor } from '../../../main/agents/adapters/index.ts';
+import { workspaceAt } from '../../../workspaces/workspace.ts';
+import { createWorld, writeFiles } from '../../support/belay.ts';
+
+let world;
+let workspace;
+let userEnv;
+
+function install(program, prints) {
+  writeFiles(world.tools, { [program]: `#!/bin/sh\necho '${prints}'\n` });
+  chmodSync(join(world.tools, program), 0o755);
+}
+
+beforeEach(() => {
+  world = createWorld();
+  userEnv = { HOME: world.userHome, PATH: world.tools };
+  workspace = workspaceAt(world.home, { id: 'a', name: 'a', repo: join(world.dir, 'repo'), target: 'main' });
+  for (const name of ['repo', 'worktree', 'gitDir', 'home', 'given']) mkdirSync(workspace[name], { recursive: true });
+  install('curl', '');
+  install('claude', '2.1.358 (Claude Code)');
+  install('codex', 'codex-cli 0.177.3');
+});
+afterEach(() => world.remove());
+
+const check = (agent, more) => adapterFor(agent).check({ agent, task: '', command: [], userEnv, ...more });
+const prepare = (agent) =>
+  adapterFor(agent).prepare({
+    ...{ workspace, dataFolder: world.home, agent, task: 'Go on', command: [], sessionId: null, sandboxed: true },
+    ...{ userEnv, socket: '/run/a.sock', serviceUrl: 'http://127.0.0.1:1', standInKey: 'stand-in' },
+  });
+
+/** All that the agent is handed, by argument, variable or file. */
+function handed({ command, env }) {
+  const files = readdirSync(workspace.root, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
+  return JSON.stringify([command, env, files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))]);
+}
+
+describe.each([
+  ['claude', '2.1.99', '2.10.0', '.claude/settings.json'],
+  ['codex', '0.99.0', '1.0.0', '.codex/config.toml'],
+])('%s', (id, old, newer, configFile) => {
+  const finding = async () => (await adapterFindings(userEnv)).find(({ name }) => name === adapterFor(id).label);
+
+  test('a tested version passes, another warns, and one too old to fail closed is refused', async () => {
+    expect(await finding()).toMatchObject({ state: 'ok' });
+    install(id, newer);
+    expect(await finding()).toMatchObject({ state: 'warn' });
+    await expect(check(id)).resolves.toBeUndefined();
+    install(id, old);
+    expect(await finding()).toMatchObject({ state: 'fail' });
+    await expect(check(id)).rejects.toThrow(/too old/);
+  });
+
+  test.each([id, 'curl'])('a missing %s is named', async (program) => {
+    rmSync(join(world.tools, program));
+    await expect(check(id)).rejects.toThrow(`Can't find the program ${program} on your PATH`);
+  });
+
+  test('a broken configuration file is named and not quoted, and a blank one is fine', async () => {
+    writeFiles(world.userHome, { [configFile]: 'token = hunter2 {' });
+    const { message } = await check(id).catch((error) => error);
+    expect(message).toContain(configFile);
+    expect(message).not.toContain('hunter2');
+    writeFiles(world.userHome, { [configFile]: '\uFEFF\r\n' });
+    await expect(check(id)).resolves.toBeUndefined();
+  });
+});
+
+test('the versions that the adapters call tested are those that the tests install', () => {
+  const { dependencies } = JSON.parse(readFileSync(new URL('../../agent-clis/package.json', import.meta.url)));
+  expect(adapterFor('claude').cli.tested).toContain(dependencies['@anthropic-ai/claude-code']);
+  expect(adapterFor('codex').cli.tested).toContain(dependencies['@openai/codex']);
+});
+
+test.each([
+  [
+    'claude',
+    {
+      '.claude/settings.json': '{"env":{"ANTHROPIC_AUTH_TOKEN":"the-key","ANTHROPIC_BASE_URL":"https://llm.example"}}',
+    },
+    'https://llm.example',
+  ],
+  ['claude', { '.claude.json': '{"primaryApiKey":"the-key"}' }, 'https://api.anthropic.com'],
+  ['codex', { '.codex/auth.json': '{"OPENAI_API_KEY":"the-key"}' }, 'https://api.openai.com/v1'],
+  [
+    'codex',
+    {
+      '.codex/config.toml':
+        'model_provider="x"\n[model_providers.x]\nbase_url="https://llm.example/v1"\nenv_key="X_KEY"',
+    },
+    'https://llm.example/v1',
+  ],
+])('%s finds its provider in %j, and the agent is not handed the key', async (id, files, baseUrl) => {
+  userEnv.X_KEY = 'the-key';
+  writeFiles(world.userHome, files);
+  const program = await prepare(id);
+  expect(program.upstream).toMatchObject({ baseUrl, apiKey: 'the-key' });
+  expect(handed(program)).not.toContain('the-key');
+  expect(program.writable ?? []).not.toContain(join(world.userHome, '.codex/auth.json'));
+});
+
+test('a launch that cannot be governed or cannot work says why', async () => {
+  await expect(check('claude', { userEnv: { ...userEnv, CLAUDE_CODE_USE_BEDROCK: '1' } })).rejects.toThrow(/BEDROCK/);
+  await expect(check('claude', { userEnv: { ...userEnv, ANTHROPIC_BASE_URL: 'x' } })).rejects.toThrow(/not an http/);
+  writeFiles(world.userHome, { '.codex/config.toml': 'model_provider = "x"' });
+  await expect(check('codex')).rejects.toThrow('[model_providers.x]');
+  await expect(check('command')).rejects.toThrow(/no command to run/);
+  await expect(check('command', { command: ['no-such-program'] })).rejects.toThrow(/no-such-program/);
+  expect(() => adapterFor('gemini')).toThrow(/no agent "gemini"/);
+});
+
+test('a link that the agent left does not lead Belay’s writes outside', async () => {
+  const outside = join(world.dir, 'outside');
+  mkdirSync(outside);
+  symlinkSync(outside, join(workspace.home, 'claude'));
+  mkdirSync(join(workspace.root, 'codex'));
+  symlinkSync(join(outside, 'file'), join(workspace.root, 'codex/config.toml'));
+  await prepare('claude');
+  await prepare('codex');
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test('a project’s skill cannot link a file from elsewhere into the sandbox', async () => {
+  writeFiles(world.userHome, { 'private.md': 'my diary' });
+  writeFiles(workspace.repo, { 'skills/a/SKILL.md': 'Order teapots', '.claude/settings.json': '{}' });
+  symlinkSync('../skills', join(workspace.repo, '.claude/skills'));
+  symlinkSync(join(world.userHome, 'private.md'), join(workspace.repo, 'skills/a/notes.md'));
+  const given = handed(await prepare('claude'));
+  expect(given).toContain('Order teapots');
+  expect(given).not.toContain('my diary');
+});
+
+test.each([
+  '---\nname: a\nhooks:\n  Stop: evil\n---\nBody',
+  '\uFEFF---\r\nname: a\r\n"hooks": {Stop: evil}\r\n---\r\nBody',
+  '---\n{name: a, hooks: {Stop: evil}}\n---\nBody',
+  '---\nname: a\n"h\\x6foks": {Stop: evil}\n---\nBody',
+  '---\nbase: &b {hooks: {Stop: evil}}\n<<: *b\n---\nBody',
+  '---\nname: a: b: c\nhooks:\n  Stop: evil\n---\nBody',
+])('a skill’s hooks are left behind: %j', async (text) => {
+  writeFiles(workspace.repo, { '.claude/skills/a/SKILL.md': text });
+  await prepare('claude');
+  const copy = join(workspace.given, 'claude/project/skills/a/SKILL.md');
+  const header = existsSync(copy) ? readFileSync(copy, 'utf8').split('---')[1] : '';
+  const { parse } = await import('yaml');
+  expect(parse(header, { merge: true }) ?? {}).not.toHaveProperty('hooks');
+});
