@@ -1,29 +1,54 @@
 // Builds into out/. `--main` leaves the window out.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
-process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
+process.chdir(join(import.meta.dirname, '..'));
 
-// Each `NAME.entry.ts` is a program or a worker of its own, and becomes `out/main/NAME.js`.
-const entries = ['main', 'workspaces', 'sandboxed']
-  .filter(existsSync)
-  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
-  .filter((file) => file.endsWith('.entry.ts'));
+/** Each `NAME.entry.ts` is a program or a worker of its own, and becomes `out/main/NAME.js`. */
+const entriesIn = (...folders) =>
+  folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => file.endsWith('.entry.ts'))
+    .map((file) => ({ in: file, out: basename(file, '.entry.ts') }));
 
-const common = { bundle: true, platform: 'node', target: 'node24', packages: 'external', logLevel: 'warning' };
+/** The licence of each package that one of these files comes from. */
+function licencesOf(files) {
+  const packages = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  return [...packages].map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`## ${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(folder, file)))].join(
+      '\n\n',
+    );
+  });
+}
+
+const common = { bundle: true, platform: 'node', target: 'node24', logLevel: 'warning' };
+const programs = { ...common, outdir: 'out/main', format: 'esm', splitting: true };
+
 rmSync('out/main', { recursive: true, force: true });
-await build({
-  ...common,
-  entryPoints: entries.map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
-  outdir: 'out/main',
-  format: 'esm',
-  splitting: true,
+await build({ ...programs, entryPoints: entriesIn('main', 'workspaces'), packages: 'external' });
+
+// These carry their libraries with them, so that they run in a sandbox wherever an installer has put node_modules.
+const { metafile } = await build({
+  ...programs,
+  entryPoints: entriesIn('sandboxed'),
+  chunkNames: 'sandboxed-[hash]',
+  banner: {
+    js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+  },
+  metafile: true,
 });
 
+// The rest of this package is 20 MB of native code that Belay does not use.
+const grammar = 'node_modules/tree-sitter-bash/tree-sitter-bash.wasm';
+copyFileSync(grammar, 'out/main/tree-sitter-bash.wasm');
+writeFileSync('out/main/licences.md', licencesOf([grammar, ...Object.keys(metafile.inputs)]).join('\n\n'));
+
 if (!process.argv.includes('--main')) {
-  await build({ ...common, entryPoints: ['preload/index.ts'], outfile: 'out/preload/index.cjs', format: 'cjs' });
+  const preload = { entryPoints: ['preload/index.ts'], outfile: 'out/preload/index.cjs', format: 'cjs' };
+  await build({ ...common, ...preload, packages: 'external' });
   const vite = await import('vite');
-  await vite.build({ configFile: 'renderer/vite.config.js' });
+  await vite.build({ configFile: 'renderer/vite.config.js', build: { license: { fileName: 'licences.md' } } });
 }
