@@ -2,5 +2,12 @@
 import { spawnSync } from 'node:child_process';
 import { findElectron } from './electron.js';
 
-const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
-process.exit(spawnSync(findElectron(), process.argv.slice(2), { stdio: 'inherit', env }).status ?? 1);
+try {
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+  const { status, error } = spawnSync(findElectron(), process.argv.slice(2), { stdio: 'inherit', env });
+  if (error) throw error;
+  process.exitCode = status ?? 1;
+} catch ({ message }) {
+  console.error(message);
+  process.exitCode = 1;
+}

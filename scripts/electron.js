@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 import './refuse-windows.js';
 
@@ -16,9 +16,23 @@ const conda = {
 };
 const cached = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'belay', `electron-${conda.electron}`);
 const require = createRequire(import.meta.url);
+const binary = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
+const useOverride = 'Set ELECTRON_OVERRIDE_DIST_PATH to the folder of an Electron release.';
+
+function fromOverride(folder) {
+  const file = resolve(folder, binary);
+  if (!existsSync(file)) throw new Error(`Can't find Electron: there is no ${file}. ${useOverride}`);
+  return file;
+}
 
 function fromPackage() {
-  const folder = dirname(require.resolve('electron'));
+  // It is a peer dependency, which some installers leave out.
+  const folder = require.resolve
+    .paths('electron')
+    .map((modules) => join(modules, 'electron'))
+    .find(existsSync);
+  if (!folder)
+    throw new Error("Can't find Electron: its package is not installed. Run `npm install electron` beside Belay.");
   if (!existsSync(join(folder, 'path.txt'))) {
     // An earlier fallback means that the download has failed here before, and it is slow to fail.
     if (existsSync(cached)) return null;
@@ -29,11 +43,10 @@ function fromPackage() {
 
 function installFromConda() {
   const search = spawnSync('micromamba', ['search', '-c', 'conda-forge', `${conda.name}=${conda.version}`, '--json']);
-  const found = search.status === 0 && JSON.parse(search.stdout).result.pkgs.find((p) => p.build === conda.build);
+  const found = search.status === 0 && JSON.parse(search.stdout).result.pkgs?.find((p) => p.build === conda.build);
   if (!found) {
     throw new Error(
-      "Can't get Electron: its download failed, and micromamba is missing or has no build for this machine. " +
-        'Set ELECTRON_OVERRIDE_DIST_PATH to the folder of an Electron release.',
+      `Can't get Electron: its download failed, and micromamba is missing or has no build for this machine. ${useOverride}`,
     );
   }
   console.error(`Electron's download failed, so Belay uses Electron ${conda.electron} from conda-forge.`);
@@ -55,9 +68,12 @@ function installFromConda() {
 
 /** The Electron binary: from the override variable, else the package's own download, else conda-forge. */
 export function findElectron() {
-  if (process.env.ELECTRON_OVERRIDE_DIST_PATH) return join(process.env.ELECTRON_OVERRIDE_DIST_PATH, 'electron');
+  if (process.env.ELECTRON_OVERRIDE_DIST_PATH) return fromOverride(process.env.ELECTRON_OVERRIDE_DIST_PATH);
   const own = fromPackage();
   if (own) return own;
   if (!existsSync(cached)) installFromConda();
   return join(cached, 'electron');
 }
+
+/** The folder of the release that this binary belongs to. */
+export const releaseOf = (file) => file.slice(0, -binary.length - 1);

@@ -1,11 +1,10 @@
 // What `npm start` and `npm test` need before anything else. It runs before node_modules exists.
 import { spawnSync } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import './refuse-windows.js';
 
-process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
+process.chdir(join(import.meta.dirname, '..'));
 
 /** Runs a step, and ends this process if it fails. */
 export function run(file, args, options = {}) {
@@ -48,6 +47,8 @@ export function installSystemPackages(morePrograms = {}) {
 
 /** Installs a folder's locked packages, unless they are newer than the lockfile. */
 export function installPackages(cwd, ...flags) {
+  // A link leads to another checkout's packages, which `npm ci` would empty.
+  if (lstatSync(join(cwd, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return;
   const changedAt = (path) => statSync(join(cwd, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
     run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error', ...flags], { cwd });
@@ -58,4 +59,23 @@ export function installAndBuild() {
   // Every native module ships prebuilt, so no install script is needed.
   installPackages('.', '--ignore-scripts');
   run(process.execPath, ['scripts/build.js']);
+  // Here, so that its one line or its error comes first, and not from the middle of a test.
+  run(process.execPath, ['scripts/electron-node.js', '--eval', '']);
 }
+
+export function prepareForTests() {
+  installSystemPackages({
+    'git-lfs': 'git-lfs',
+    'ssh-keygen': 'openssh-client',
+    ps: 'procps',
+    ...(!process.env.DISPLAY && { Xvfb: 'xvfb', xauth: 'xauth' }),
+  });
+  installAndBuild();
+  installPackages('test/agent-clis');
+}
+
+/** Tests hand their windows an X display, so under Wayland alone they need Xvfb too. */
+export const onDisplay = (command) =>
+  process.platform === 'darwin' || process.env.DISPLAY
+    ? command
+    : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24', ...command];

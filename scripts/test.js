@@ -1,21 +1,22 @@
-import { hasDisplay, installAndBuild, installPackages, installSystemPackages, run } from './prepare-machine.js';
+// `npm test` runs every step, and `npm test -- STEP...` runs those named.
+import { onDisplay, prepareForTests } from './prepare-machine.js';
+import { runSteps } from './run-steps.js';
 
-installSystemPackages({
-  'git-lfs': 'git-lfs',
-  'ssh-keygen': 'openssh-client',
-  ps: 'procps',
-  ...(!hasDisplay && { Xvfb: 'xvfb', xauth: 'xauth' }),
-});
-installAndBuild();
-installPackages('test/agent-clis');
+const script = (name, ...args) => ['npm', 'run', '--silent', name, '--', ...args];
+const steps = {
+  lint: script('lint'),
+  typecheck: script('typecheck'),
+  core: script('vitest'),
+  window: onDisplay(['npx', 'playwright', 'test']),
+  install: onDisplay(script('vitest', '--config', 'test/install/vitest.config.js')),
+};
 
-run('npm', ['run', '--silent', 'lint']);
-run('npm', ['run', '--silent', 'typecheck']);
-run('npm', ['run', '--silent', 'vitest']);
-const [file, ...args] = [
-  ...(hasDisplay ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24']),
-  'npx',
-  'playwright',
-  'test',
-];
-run(file, args);
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(steps);
+const unknown = names.find((name) => !Object.hasOwn(steps, name));
+if (unknown) {
+  console.error(`There is no step called ${unknown}. The steps are ${Object.keys(steps).join(', ')}.`);
+  process.exit(2);
+}
+
+prepareForTests();
+process.exitCode = await runSteps(names.map((name) => [name, steps[name]]));
