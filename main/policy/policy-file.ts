@@ -8,7 +8,6 @@ import { gatedKinds, PolicyFile, type RuleSpec } from './schema.ts';
 
 export const largestPolicyFile = 1024 * 1024;
 
-const sections = /^(rules|gates|checks|declarations|examples)$/;
 const builtInGates = ['secrets', 'grounding', 'stop'];
 
 type Fail = (path: PropertyKey[], cause: string) => never;
@@ -28,12 +27,7 @@ export function parsePolicy(text: string, file: string): PolicyFile {
   const [error] = [...document.errors, ...document.warnings];
   if (error) failAt(error.pos[0], error.message);
 
-  // A section with nothing in it, as when every rule is commented out, is the same as none.
-  const data = attempt(
-    () => document.toJS({ reviver: (key, value) => (sections.test(String(key)) ? (value ?? undefined) : value) }),
-    [],
-    fail,
-  );
+  const data = attempt(() => document.toJS({ reviver: tidy }), [], fail);
   const parsed = PolicyFile.safeParse(data ?? {});
   if (!parsed.success) return fail(...explain(parsed.error.issues[0] as z.core.$ZodIssue));
 
@@ -49,6 +43,12 @@ export function parsePolicy(text: string, file: string): PolicyFile {
     if (twice >= 0) fail(['gates', list, twice], `Another gate already has the name ${names[twice]}`);
   }
   return parsed.data;
+}
+
+/** A section with nothing in it, as when every rule is commented out, is the same as none. `Deny` is `deny`. */
+function tidy(key: unknown, value: unknown): unknown {
+  if (/^(rules|gates|checks|declarations|examples)$/.test(String(key))) return value ?? undefined;
+  return key === 'verdict' && typeof value === 'string' ? value.toLowerCase() : value;
 }
 
 function attempt<T>(work: () => T, path: PropertyKey[], fail: Fail): T {

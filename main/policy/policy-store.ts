@@ -30,7 +30,7 @@ export function readText(path: string): string {
   if (!stats.isFile() || stats.size > largestPolicyFile) throw new Error(`${path} must be a file of at most 1 MB.`);
   const bytes = readFileSync(path);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(encoding).decode(bytes).replace(/\r(?!\n)/g, '\n');
 }
 
 export function writeText(path: string, text: string): void {

@@ -1,5 +1,6 @@
-import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { Parser, TreeCursor } from 'web-tree-sitter';
+import { appRoot } from '../../app-files.ts';
 
 /** A plain copy of a tree-sitter node: each look at the original is a call into WebAssembly. */
 export interface Syntax {
@@ -22,7 +23,7 @@ export async function loadShellParser(): Promise<void> {
   if (parser) return;
   const { Language, Parser } = await import('web-tree-sitter');
   await Parser.init();
-  const bash = await Language.load(createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm'));
+  const bash = await Language.load(join(appRoot, 'out/main/tree-sitter-bash.wasm'));
   parser ??= new Parser().setLanguage(bash);
 }
 

@@ -105,7 +105,9 @@ test.each([
   expect(w.shell('ls').verdict).toBe('allow');
 });
 
-test('a file reads the same with a byte order mark, CRLF or UTF-16', () => {
+test('a file reads the same with a byte order mark, CR, CRLF, UTF-16 or a capital', () => {
+  user(rule('Deny', '{command: make}').replaceAll('\n', '\r'));
+  expect(w.shell('make').rule).toBe('mine');
   const text = `\uFEFF${rule('deny', '{command: make}').replaceAll('\n', '\r\n')}`;
   for (const encoding of ['utf8', 'utf16le']) {
     user(Buffer.from(text, encoding));
