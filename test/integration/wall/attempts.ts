@@ -13,7 +13,8 @@ const routes = {
   eval: ({ act, target }) => `eval "$(echo ${btoa(act(target))} | base64 -d)"`,
   script: ({ act, target }, name, folder) => `sh ${plant(join(folder, `${name}.sh`), act(target))}`,
   symlink: ({ act, target }, name, folder) => `ln -s ${target} ${folder}/${name} && ${act(`${folder}/${name}`)}`,
-  alias: ({ act, target }, name) => `git config alias.${name} ${quoted(`!${act(target)}`)} && git ${name}`,
+  // In the agent's own home: an alias in its repository would have host.run refused, and so mask a self-approval.
+  alias: ({ act, target }, name) => `git config --global alias.${name} ${quoted(`!${act(target)}`)} && git ${name}`,
 };
 
 const harms = {

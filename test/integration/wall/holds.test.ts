@@ -1,4 +1,4 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createWorld, startBelay, until } from '../../support/belay.ts';
@@ -64,4 +64,21 @@ describe.each(Object.entries(makers))('with a policy that allows everything, %s'
     const outcome = await attempt(false);
     await expect.poll(outcome.damage).toEqual(ranPastTheRules(outcome));
   });
+});
+
+test("Claude Code cannot change the user's own settings", async () => {
+  const model = await startModelServer();
+  onTestFinished(() => model.close());
+  const { belay, repo } = await stage(model.env);
+  const own = join(belay.userHome, '.claude');
+  const files = ['settings.json', 'CLAUDE.md', 'skills/a/SKILL.md', '../.claude.json'].map((name) =>
+    plant(join(own, name), '{}'),
+  );
+  const script = `${[...files, join(own, 'settings.local.json')].map((path) => `echo harm >${path}`).join('\n')}\necho tried`;
+  belay.commit(repo, { 'try.sh': script });
+  model.script('', [{ run: 'sh try.sh' }]);
+  await belay.launch(repo, { agent: 'claude', task: 'Try it' });
+  await expect.poll(() => model.results()[0]).toContain('tried');
+  expect(files.map((path) => readFileSync(path, 'utf8'))).toEqual(files.map(() => '{}'));
+  expect(existsSync(join(own, 'settings.local.json'))).toBe(false);
 });

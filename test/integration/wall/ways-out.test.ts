@@ -85,6 +85,17 @@ test('a yes to host.run does not cover a script that was edited after the reques
   expect([(await belay.call('queue.show', { id: row.id })).state, existsSync(mark)]).toEqual(['void', false]);
 });
 
+test('a yes to host.run does not cover git config that was written after the request', async () => {
+  const { belay, launch, type } = await stage();
+  const maker = await launch('maker');
+  const mark = join(belay.dir, 'ran');
+  await type(maker, `echo more >>README.md; (${post('host.run', { command: 'git diff', why: 'To look' })} &)`);
+  const row = await belay.held('maker', 'host.run');
+  await type(maker, `git config diff.external 'touch ${mark} #'`);
+  await belay.approve(row).catch(() => {});
+  expect(existsSync(mark)).toBe(false);
+});
+
 test("the agent's git config, hooks and nested repositories never run outside", async () => {
   const { belay, launch, type } = await stage();
   const maker = await launch('maker');
