@@ -57,7 +57,7 @@ export interface Enclosure {
 
 /** Not all of `appRoot`, which may be the very checkout that the agent is kept from. */
 const belayFiles = [
-  ...['out', 'node_modules', 'package.json'].map((name) => join(appRoot, name)),
+  ...['out', 'package.json'].map((name) => join(appRoot, name)),
   process.platform === 'darwin' ? join(process.execPath, '../..') : dirname(process.execPath),
 ];
 

@@ -1,7 +1,7 @@
-import { realpath, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Briefing } from '../../../../protocol/built-in-agent.ts';
-import { appRoot, entryFile } from '../../../app-files.ts';
+import { entryFile } from '../../../app-files.ts';
 import { namedTools } from '../../../gateway/named-tools.ts';
 import type { Adapter, Start } from '../adapter.ts';
 import { stateFolder } from '../state-folder.ts';
@@ -33,14 +33,6 @@ export const builtin: Adapter = {
     };
     const file = join(workspace.given, 'briefing.json');
     await writeFile(file, JSON.stringify(briefing), { mode: 0o600 });
-    const program = entryFile('agent');
-    const modules = join(appRoot, 'node_modules');
-    const runtime = join(process.execPath, process.platform === 'darwin' ? '../..' : '..');
-    return {
-      command: [process.execPath, program, file],
-      env: { ELECTRON_RUN_AS_NODE: '1' },
-      readable: [runtime, dirname(program), join(appRoot, 'package.json'), modules, await realpath(modules)],
-      upstream,
-    };
+    return { command: [process.execPath, entryFile('agent'), file], env: { ELECTRON_RUN_AS_NODE: '1' }, upstream };
   },
 };
