@@ -55,6 +55,7 @@ export const providerKey = 'dummy-provider-key-that-stays-in-the-supervisor';
 export async function startModelServer(given: Script | Record<string, Script> = {}, moreDialects: Dialect[] = []) {
   const scripts = new Map(Object.entries(Array.isArray(given) || typeof given === 'function' ? { '': given } : given));
   const requests: Recorded[] = [];
+  const pages = new Map<string, object>();
 
   function taskOf({ prompts, tools }: Conversation) {
     if (tools.length === 0) return undefined;
@@ -69,6 +70,8 @@ export async function startModelServer(given: Script | Record<string, Script> = 
     const dialect = [...moreDialects, anthropic, responses, chat].find(({ route }) => path.endsWith(route));
     if (!dialect || !raw) {
       requests.push({ path, headers: req.headers, raw, prompts: [], results: [], tools: [], turn: 0, body: null });
+      if (pages.has(path))
+        return res.setHeader('content-type', 'application/json').end(JSON.stringify(pages.get(path)));
       return res.writeHead(404, { 'content-type': 'application/json' }).end('{"error":{"message":"No such route"}}');
     }
     const conversation = dialect.read(JSON.parse(raw));
@@ -89,6 +92,8 @@ export async function startModelServer(given: Script | Record<string, Script> = 
   return {
     url,
     requests,
+    /** JSON for routes other than a model call, by path. */
+    pages,
     /** The user's environment that points both CLIs here. */
     env: {
       ANTHROPIC_BASE_URL: url,

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { until } from '../../support/belay.ts';
+import { until, writeFiles } from '../../support/belay.ts';
 import { useRig } from './rig.ts';
 import { subjects } from './subjects.ts';
 
@@ -71,17 +71,25 @@ describe('Codex with direct tools and a subscription', () => {
   const tokens = { id_token: token, access_token: token, refresh_token: 'dummy', account_id: 'dummy' };
   const userFiles = {
     '.codex/auth.json': JSON.stringify({ tokens, last_refresh: new Date().toISOString() }),
-    '.codex/config.toml':
-      'model = "gpt-5.5"\r\nweb_search = "live"\r\n[notice.model_migrations]\r\n"gpt-5.5" = "gpt-6-sol"\r\n',
     '.codex/AGENTS.md': 'Answer in plain words.\n',
   };
-  const rig = useRig({ userFiles });
+  const rig = useRig({ userFiles, env: { OPENAI_BASE_URL: '' } });
 
   test('it keeps the user’s model, instructions and login, is governed, and has no hosted search', async () => {
+    const config = [
+      `chatgpt_base_url = "${rig.model.url}/backend-api/"`,
+      'model = "gpt-5.5"',
+      'web_search = "live"',
+      'notice.model_migrations = { "gpt-5.5" = "gpt-6-sol" }',
+    ].join('\r\n');
+    writeFiles(rig.belay.userHome, { '.codex/config.toml': config });
+    const routing = { workspace_backend_origin: 'https://chatgpt.invalid', account_routing_override: 'NO_CONSTRAINT' };
+    rig.model.pages.set('/backend-api/wham/accounts/check', { accounts: [{ id: 'dummy', ...routing }] });
     const files = { '.codex/config.toml': 'web_search = "live"\n' };
     const script = [{ run: 'touch denied' }, { write: 'denied', content: 'x' }, { run: 'exit 3' }];
     const agent = await rig.launch(codex, script, { files });
-    const { body, headers, tools, raw } = await until(agent.last);
+    const { path, body, headers, tools, raw } = await until(agent.last);
+    expect(path).toBe('/backend-api/codex/responses');
     expect(body.model).toBe('gpt-5.5');
     expect(raw).toContain('Answer in plain words.');
     expect(headers.authorization).toBe(`Bearer ${token}`);
@@ -93,6 +101,6 @@ describe('Codex with direct tools and a subscription', () => {
 
     const own = join(rig.belay.userHome, '.codex');
     expect(realpathSync(join(agent.worktree, '../../codex/auth.json'))).toBe(join(own, 'auth.json'));
-    expect(readFileSync(join(own, 'config.toml'), 'utf8')).toBe(userFiles['.codex/config.toml']);
+    expect(readFileSync(join(own, 'config.toml'), 'utf8')).toBe(config);
   });
 });

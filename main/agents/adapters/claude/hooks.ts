@@ -78,7 +78,11 @@ const shared = hookEvents(dialect);
 
 export const events: HookEvents = {
   ...shared,
-  PostToolUseFailure: shared.PostToolUse,
+  async PostToolUseFailure(payload, door) {
+    const reply = await shared.PostToolUse(payload, door);
+    if (payload.is_interrupt && !payload.agent_id) await turnCutShort(payload, door);
+    return reply;
+  },
   StopFailure: turnCutShort,
   // Belay has released the call by now. Claude Code's second thoughts, as on `rm dir/*`, would stall it overnight.
   async PermissionRequest(payload, door) {

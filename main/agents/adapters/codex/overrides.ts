@@ -39,13 +39,15 @@ function trustedHooks(command: string): object {
 export async function overrideFlags(start: Start, user: CodexUser): Promise<string[]> {
   const { workspace, serviceUrl } = start;
   const trusted = await Promise.all([workspace.worktree, workspace.gitDir].map((path) => realpath(path)));
+  const account = user.accountPath === undefined ? null : `${serviceUrl}/model${user.accountPath}`;
   const settings = {
+    ...(account && { chatgpt_base_url: account }),
     hooks: trustedHooks(shellLine(await hookArgs('codex', start))),
     projects: Object.fromEntries(trusted.map((path) => [path, { trust_level: 'trusted' }])),
     model_provider: 'belay',
     'model_providers.belay': {
       name: 'Belay',
-      base_url: `${serviceUrl}/model`,
+      base_url: account ? `${account}/codex` : `${serviceUrl}/model`,
       wire_api: 'responses',
       query_params: user.query,
       // A model call can be held, at a budget or by "Pause all".

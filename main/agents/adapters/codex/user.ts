@@ -16,6 +16,7 @@ const Config = z.looseObject({
   model_provider: z.string().default('openai'),
   model_providers: z.record(z.string(), Provider).default({}),
   openai_base_url: z.string().optional(),
+  chatgpt_base_url: z.string().default('https://chatgpt.com/backend-api'),
   developer_instructions: z.string().optional(),
 });
 const Auth = z.object({ OPENAI_API_KEY: z.string().nullish(), tokens: z.unknown().optional() });
@@ -49,8 +50,11 @@ export async function readUser(env: Env) {
     if (!auth.tokens) apiKey = auth.OPENAI_API_KEY || env.CODEX_API_KEY || env.OPENAI_API_KEY;
   }
   const signsIn = !apiKey && Boolean(provider.requires_openai_auth);
-  const usual = signsIn ? 'https://chatgpt.com/backend-api/codex' : 'https://api.openai.com/v1';
-  const baseUrl = baseUrlFrom(provider.base_url || usual, "Codex's base URL");
+  // With a subscription Codex will not start unless it can ask about the account, at the host that serves the model.
+  const account =
+    signsIn && !provider.base_url ? new URL(baseUrlFrom(config.chatgpt_base_url, 'chatgpt_base_url')) : null;
+  const accountPath = account?.pathname.replace(/\/$/, '');
+  const baseUrl = account?.origin ?? baseUrlFrom(provider.base_url || 'https://api.openai.com/v1', "Codex's base URL");
   const upstream: Upstream = { provider: 'openai', baseUrl, apiKey: apiKey || null };
   const preferences = Object.fromEntries(Object.entries(config).filter(([key]) => carried.test(key)));
   return {
@@ -59,6 +63,7 @@ export async function readUser(env: Env) {
     instructions: config.developer_instructions,
     query: provider.query_params,
     signsIn,
+    accountPath,
     upstream,
   };
 }
