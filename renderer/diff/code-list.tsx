@@ -69,8 +69,9 @@ export function CodeList({ reading, ref }: { reading: Reading; ref: Ref<CodeHand
             aria-label="Comment on this line"
             onClick={() => {
               const line = hovered();
-              if (line && 'side' in line)
-                reading.comment(id, { start: line.lineNumber, end: line.lineNumber, side: line.side });
+              if (!line) return;
+              const side = 'side' in line && line.side === 'deletions' ? 'deletions' : 'additions';
+              reading.comment(id, { start: line.lineNumber, end: line.lineNumber, side });
             }}
           >
             <Plus />
