@@ -35,6 +35,7 @@ import { terminalHandlers } from './control/terminals.ts';
 import { createCanaries } from './controls/canaries.ts';
 import type { Core } from './core.ts';
 import { controlSocket } from './data-folder.ts';
+import type { Dispatch } from './dispatch/action.ts';
 import { createDispatch } from './dispatch/dispatch.ts';
 import { createJudge } from './dispatch/judge.ts';
 import type { Parts } from './dispatch/parts.ts';
@@ -58,6 +59,8 @@ import { userEnvironment } from './user-env.ts';
 
 export interface Supervisor {
   connect(send: (event: ControlEvent) => void): Session;
+  /** The pipeline that every door leads to. */
+  dispatch: Dispatch;
   /** Interrupts every agent, and gives up the data folder. */
   close(): Promise<void>;
 }
@@ -65,9 +68,9 @@ export interface Supervisor {
 export async function startSupervisor({ home, env }: { home: string; env: NodeJS.ProcessEnv }): Promise<Supervisor> {
   const folder = claimFolder(home);
   try {
-    const { connect, close } = await wire(folder.home, env);
+    const { close, ...doors } = await wire(folder.home, env);
     let closed: Promise<void> | undefined;
-    return { connect, close: () => (closed ??= close().finally(folder.release)) };
+    return { ...doors, close: () => (closed ??= close().finally(folder.release)) };
   } catch (error) {
     folder.release();
     throw error;
@@ -173,7 +176,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
   };
 
   await lifecycle.recover();
-  for (const row of await settleAfterStop(parts, queue)) await diffs.proposeAgain(row);
+  await settleAfterStop(parts, queue, diffs.proposeAgain);
   gates.resume();
 
   const connect: Supervisor['connect'] = (send) => clients.connect(handlers, send);
@@ -190,6 +193,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
 
   return {
     connect,
+    dispatch,
     async close() {
       closing.abort();
       stopServing();

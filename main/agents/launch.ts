@@ -73,7 +73,6 @@ export async function launchAgent(
   const { workspace } = agents.makerOf(id);
   try {
     const { copied, warnings } = await createWorkspace(workspace, commit);
-    agents.update(id, { stage: 'made', secretFiles: copied });
     recordEvent(core.ledger, {
       identity: by,
       agent: id,
@@ -82,10 +81,13 @@ export async function launchAgent(
         ? { reason: 'agent.launched', summary: `Launched ${name}` }
         : { decision: 'warn', reason: 'agent.unsandboxed', summary: `Launched ${name} without the sandbox` }),
     });
+    // After the receipt, so that no agent that outlives a crash lacks one.
+    agents.update(id, { stage: 'made', secretFiles: copied });
     for (const warning of warnings) runner.say(id, warning);
     await runner.start(id, launch.task);
     return id;
   } catch (error) {
+    agents.update(id, { stage: 'making' });
     await removeWorkspace(workspace);
     agents.remove(id);
     throw error;

@@ -27,6 +27,33 @@ export function createLifecycle(core: Core, runner: Runner) {
       return inTurn(`lifecycle ${id}`, () => work(agents.get(id), by));
     };
 
+  async function putAway(id: string): Promise<string> {
+    agents.update(id, { unfinished: 'archive' });
+    try {
+      const ref = await archive(agents.makerOf(id).workspace);
+      queue.endAll((row) => row.agent === id && !row.held.proposal, { state: 'void', note: 'Its agent was archived.' });
+      agents.update(id, { archived: true, state: 'exited', problem: null });
+      return ref;
+    } finally {
+      agents.update(id, { unfinished: undefined });
+    }
+  }
+
+  async function bringBack(id: string): Promise<void> {
+    agents.update(id, { unfinished: 'restore' });
+    try {
+      await restoreArchive(agents.makerOf(id).workspace);
+      agents.update(id, { archived: false, stage: 'made' });
+    } finally {
+      agents.update(id, { unfinished: undefined });
+    }
+  }
+
+  async function discard(id: string): Promise<void> {
+    await removeWorkspace(agents.makerOf(id).workspace);
+    agents.remove(id);
+  }
+
   return {
     launch: (launch: Launch, by: string, scripted = false) => launchAgent(launch, by, core, runner, scripted),
 
@@ -53,42 +80,33 @@ export function createLifecycle(core: Core, runner: Runner) {
     archive: step(async ({ id, name, archived }, by) => {
       if (archived) throw new Error(`${name} is already archived.`);
       await Promise.all([runner.stop(id), terminals.endShell(id)]);
-      recordEvent(ledger, {
-        identity: by,
-        agent: id,
-        point: 'shutdown',
-        reason: 'agent.archived',
-        summary: `Archived ${name}`,
-      });
-      const ref = await archive(agents.makerOf(id).workspace);
-      queue.endAll((row) => row.agent === id && !row.held.proposal, { state: 'void', note: 'Its agent was archived.' });
-      agents.update(id, { archived: true, state: 'exited', problem: null });
-      return { ref };
+      const summary = `Archived ${name}`;
+      recordEvent(ledger, { identity: by, agent: id, point: 'shutdown', reason: 'agent.archived', summary });
+      return { ref: await putAway(id) };
     }),
 
     restore: step(async ({ id, name, archived }, by) => {
       if (!archived) throw new Error(`${name} is not archived.`);
       recordEvent(ledger, { identity: by, agent: id, reason: 'agent.restored', summary: `Restored ${name}` });
-      await restoreArchive(agents.makerOf(id).workspace);
-      agents.update(id, { archived: false, stage: 'made' });
+      await bringBack(id);
     }),
 
     /** At start: whatever was running has died with the last supervisor. */
     async recover(): Promise<void> {
-      for (const { id, stage, state } of agents.all()) {
-        if (stage === 'making') {
-          await removeWorkspace(agents.makerOf(id).workspace);
-          agents.remove(id);
-        } else if (isRunning(state)) {
-          recordEvent(ledger, {
-            agent: id,
-            point: 'shutdown',
-            decision: 'warn',
-            reason: 'agent.interrupted',
-            summary: 'Interrupted: Belay stopped',
-          });
+      for (const { id, name, stage, state, unfinished } of agents.all()) {
+        if (stage !== 'making' && isRunning(state)) {
+          const summary = 'Interrupted: Belay stopped';
+          recordEvent(ledger, { agent: id, point: 'shutdown', decision: 'warn', reason: 'agent.interrupted', summary });
           agents.update(id, { state: 'interrupted' });
         }
+        const mend = stage === 'making' ? discard : unfinished && { archive: putAway, restore: bringBack }[unfinished];
+        // One workspace must not keep Belay from opening the others.
+        await mend?.(id).catch(({ message }: Error) =>
+          agents.update(id, {
+            state: 'failed',
+            problem: `Belay stopped while it changed ${name}'s workspace. ${message}`,
+          }),
+        );
       }
     },
   };

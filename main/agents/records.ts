@@ -4,6 +4,7 @@ import type { Area } from '../../protocol/control.ts';
 import type { Taint } from '../../protocol/verdict.ts';
 import { workspaceAt } from '../../workspaces/workspace.ts';
 import type { Maker } from '../dispatch/action.ts';
+import { explained, isStorageFailure } from '../store/failure.ts';
 import type { Db } from '../store/open.ts';
 
 export interface AgentRecord {
@@ -16,6 +17,8 @@ export interface AgentRecord {
   scripted: boolean;
   /** How far its workspace has come. */
   stage: 'making' | 'made' | 'set-up';
+  /** Set while its worktree is being put away or brought back, so that a start after a crash finishes it. */
+  unfinished?: 'archive' | 'restore';
   /** `waiting` is not stored: it is true while a call is held. */
   state: Exclude<AgentState, 'waiting'>;
   /** Its last turn did not end. */
@@ -108,13 +111,17 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
 
   /** A process that has ended has ended, whatever the database says. A write that fails is tried again. */
   function flush(): void {
+    const joined = db.inTransaction;
     try {
       for (const id of unwritten) {
-        write.run(JSON.stringify(records.get(id)), id);
-        unwritten.delete(id);
+        const record = records.get(id);
+        if (record) write.run(JSON.stringify(record), id);
+        else remove.run(id);
+        // The transaction around this may yet be rolled back.
+        if (!joined) unwritten.delete(id);
       }
     } catch (error) {
-      console.error(`Could not store an agent's state yet: ${(error as Error).message}`);
+      if (joined || !isStorageFailure(error)) throw error;
     }
   }
 
@@ -135,6 +142,7 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
     const present: string[] = get(id)[field];
     const added = values.filter((value) => !present.includes(value));
     if (added.length > 0) update(id, { [field]: [...present, ...added] });
+    else if (values.length > 0) flush();
   }
 
   return {
@@ -145,14 +153,19 @@ export function openAgentRecords(db: Db, home: string, changed: (area: Area) => 
     include,
     flush,
     add(record: AgentRecord): void {
-      insert.run(record.id, record.name, record.repo, JSON.stringify(record));
+      flush();
+      try {
+        insert.run(record.id, record.name, record.repo, JSON.stringify(record));
+      } catch (error) {
+        throw explained(error);
+      }
       records.set(record.id, record);
       changed('agents');
     },
     remove(id: string): void {
-      remove.run(id);
       records.delete(id);
-      unwritten.delete(id);
+      unwritten.add(id);
+      flush();
       changed('agents');
     },
     makerOf(nameOrId: string): Maker {

@@ -10,6 +10,8 @@ import type { Site } from './sites.ts';
 interface Run {
   task: string;
   stopping: 'stop' | 'quit' | null;
+  /** Aborted on a stop, which a pause must not hold up. */
+  stopped: AbortController;
   ended: Promise<void>;
 }
 
@@ -97,23 +99,22 @@ export function createRunner(core: Core, afterRun: (id: string) => Promise<void>
       note: 'Its agent has ended.',
     });
     if (turnEnds)
-      await core.dispatch({ agentId: id, own: true }, { key: randomUUID(), kind: 'turn.end', args: { forced: true } });
+      await core.dispatch(
+        { agentId: id, own: true, signal: run.stopped.signal },
+        { key: randomUUID(), kind: 'turn.end', args: { forced: true } },
+      );
     const failed = problem !== null || (!run.stopping && exitCode !== 0);
     const state = run.stopping === 'quit' ? 'interrupted' : failed ? 'failed' : 'exited';
     if (problem) say(id, problem);
-    try {
-      const summary = run.stopping ? 'Stopped' : problem ? 'Failed to start' : `Exited with ${exitCode}`;
-      recordEvent(ledger, {
-        agent: id,
-        point: 'shutdown',
-        reason: `agent.${state}`,
-        exit: exitCode ?? undefined,
-        summary,
-      });
-      core.reservations.finishReleased(id);
-    } catch (error) {
-      console.error(`Could not record an agent's end: ${(error as Error).message}`);
-    }
+    const summary = run.stopping ? 'Stopped' : problem ? 'Failed to start' : `Exited with ${exitCode}`;
+    const exit = exitCode ?? undefined;
+    ledger.eventually(`the end of run ${randomUUID()}`, () =>
+      ledger.transaction(() => {
+        recordEvent(ledger, { agent: id, point: 'shutdown', reason: `agent.${state}`, exit, summary });
+        // What a quit cut short is settled at the next start, as after a crash.
+        if (run.stopping !== 'quit') core.reservations.finishReleased(id);
+      }),
+    );
     if (run.stopping !== 'quit') await afterRun(id).catch((error: Error) => console.error(error.message));
     runs.delete(id);
     agents.update(id, {
@@ -128,6 +129,7 @@ export function createRunner(core: Core, afterRun: (id: string) => Promise<void>
     const run = runs.get(id);
     if (!run) return;
     run.stopping ??= why;
+    run.stopped.abort();
     await terminalOf(id).end();
     await run.ended;
   }
@@ -145,7 +147,7 @@ export function createRunner(core: Core, afterRun: (id: string) => Promise<void>
       if (runs.has(id)) throw new Error(`${name} is already running.`);
       agents.update(id, { state: 'starting', governed: false, exitCode: null, problem: null });
       const started = Promise.withResolvers<void>();
-      const run: Run = { task, stopping: null, ended: Promise.resolve() };
+      const run: Run = { task, stopping: null, stopped: new AbortController(), ended: Promise.resolve() };
       runs.set(id, run);
       run.ended = core
         .atSite(id, async (site) => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TerminalId } from '../../protocol/agents.ts';
@@ -17,6 +17,15 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
   const fileOf = (agent: string) => join(agents.makerOf(agent).workspace.root, 'screen');
   let saving = Promise.resolve();
 
+  /** A screen that cannot be read must not keep its agent from starting or ending. */
+  function savedScreen(agent: string): string {
+    try {
+      return readFileSync(fileOf(agent), 'utf8');
+    } catch {
+      return '';
+    }
+  }
+
   async function saveScreen(agent: string, terminal: Terminal): Promise<void> {
     terminal.dirty = false;
     const { text } = await (await redactorOf(agent)).redact(
@@ -29,9 +38,10 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
   async function saveAll(): Promise<void> {
     for (const [agent, terminal] of screens) {
       if (terminal.dirty && agents.find(agent)) {
-        await saveScreen(agent, terminal).catch((error: Error) =>
-          console.error(`Could not save a screen: ${error.message}`),
-        );
+        await saveScreen(agent, terminal).catch(({ code }: NodeJS.ErrnoException) => {
+          // On a full disk it stays in memory for the next round. A deleted workspace has no place for it.
+          terminal.dirty ||= code !== 'ENOENT';
+        });
       }
       const state = agents.find(agent)?.state;
       if (terminal.inUse || terminal.dirty || state === 'starting') continue;
@@ -48,7 +58,8 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
       if (known) return known;
       const terminal = new Terminal();
       kept.set(id, terminal);
-      if (!shell && existsSync(fileOf(id))) terminal.print(readFileSync(fileOf(id), 'utf8'));
+      const saved = shell ? '' : savedScreen(id);
+      if (saved) terminal.print(saved);
       return terminal;
     },
     endShell: async (agent: string) => shells.get(agent)?.end(),

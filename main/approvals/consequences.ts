@@ -13,7 +13,9 @@ export function followEndings({ queue, agents }: Core, tell: (agentId: string, t
     if (kind === 'net.connect' && row.state === 'rejected') agents.include(row.agent, 'refusedHosts', [args.host]);
 
     if (heard || row.held.proposal || row.held.outlives === 'nothing' || kind === 'policy.change') return;
-    if (row.state === 'rejected') tell(row.agent, reply.reason);
+    // A diff that is void is queued again by Belay. Anything else, only the agent can ask for again.
+    const dropped = row.state !== 'approved' && row.held.outlives === 'call';
+    if (row.state === 'rejected' || dropped) tell(row.agent, reply.reason);
     else if (row.state === 'approved' && kind === 'host.run') {
       tell(
         row.agent,

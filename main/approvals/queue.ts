@@ -45,9 +45,9 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
   }
 
   /** `note` goes into the details, so it must hold no secret. */
-  function end(row: Row, ending: Ending, note = ending.note): void {
+  function writeEnding(row: Row, ending: Ending, note = ending.note): Reply {
     const { state, ...rest } = ending;
-    const reply = db.transaction(() => {
+    return ledger.transaction(() => {
       rows.end(row.id, state, rest);
       const fields = { ...fieldsOf(actionOf(row, agents.makerOf(row.agent))), agent: row.agent, approval: row.id };
       const rule = `approval.${state}`;
@@ -59,16 +59,14 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
       if (state === 'rejected') reservations.advance({ state: 'done', receipt: seq, approval: row.id, reply });
       else reservations.forget(row.id);
       return reply;
-    })();
-    announce(row.id, reply);
+    });
   }
+  const end = (row: Row, ending: Ending, note?: string) => announce(row.id, writeEnding(row, ending, note));
 
-  /** For endings that nobody waits on. If the database refuses, the row stays pending and is rechecked at approval. */
+  /** For endings that nobody waits on. If the database refuses, the row stays pending until it can be written. */
   function endAll(matches: (row: Row) => boolean, ending: Ending): void {
-    try {
-      for (const row of rows.pending().filter(matches)) end(row, ending);
-    } catch (error) {
-      console.error(`Could not end an approval: ${(error as Error).message}`);
+    for (const row of rows.pending().filter(matches)) {
+      ledger.eventually(`the end of ${row.id}`, () => rows.get(row.id).state === 'pending' && end(row, ending));
     }
   }
 
@@ -80,19 +78,19 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
     const same =
       performerOf(parts.performers, action.kind) && own.find((row) => row.fingerprint === action.fingerprint);
     if (same) {
-      reservations.add(action, { state: 'waiting', receipt: same.held.receipt, approval: same.id, reply: null });
+      const progress = { state: 'waiting', receipt: same.held.receipt, approval: same.id, reply: null } as const;
+      ledger.transaction(() => reservations.add(action, progress));
       return { held: same.id, receipt: same.held.receipt };
     }
     if (own.length >= pendingLimit) {
       throw new Refusal('queue.full', `${pendingLimit} of your actions already wait for a checker. Wait for answers.`);
     }
-    for (const row of own) {
-      if (isDiff(action.kind) && isDiff(row.kind)) end(row, { state: 'void', note: 'A newer diff took its place.' });
-    }
+    const older = own.find((row) => isDiff(action.kind) && isDiff(row.kind));
 
     const id = newId();
     const proposal = channel.proposal ?? false;
-    const receipt = db.transaction(() => {
+    const { receipt, replaced } = ledger.transaction(() => {
+      const replaced = older && writeEnding(older, { state: 'void', note: 'A newer diff took its place.' });
       const { rule, reason, policy } = ruling;
       const { seq } = ledger.append(
         { ...fieldsOf(action), decision: 'escalate', reason: rule, policy, approval: id },
@@ -112,8 +110,9 @@ export function createQueue(parts: Parts, changed: (area: Area) => void) {
       };
       rows.add({ id, agent: maker.id, kind: action.kind, fingerprint: action.fingerprint, held });
       reservations.add(action, { state: 'waiting', receipt: seq, approval: id, reply: null });
-      return seq;
-    })();
+      return { receipt: seq, replaced };
+    });
+    if (older && replaced) announce(older.id, replaced);
     events.emit('queued', rows.get(id));
     changed('queue');
     return { held: id, receipt };

@@ -4,7 +4,7 @@ import { recordOutcome } from '../dispatch/record.ts';
 import { replyTo } from '../dispatch/replies.ts';
 import type { KeyRow } from '../dispatch/reservations.ts';
 import type { Queue } from './queue.ts';
-import { actionOf, isDiff } from './rows.ts';
+import { actionOf, isDiff, type Row } from './rows.ts';
 
 const unknown = {
   verdict: 'warn',
@@ -31,11 +31,11 @@ async function settleByLooking({ approval, receipt: seq }: KeyRow, parts: Parts,
   return true;
 }
 
-function markUnknown({ agent, key, receipt, approval }: KeyRow, { db, ledger, reservations }: Parts): void {
+function markUnknown({ agent, key, receipt, approval }: KeyRow, { ledger, reservations }: Parts): void {
   const reply = replyTo(unknown, receipt, approval ? { id: approval, state: 'approved' } : undefined);
   const began = ledger.get(receipt);
-  db.transaction(() => {
-    const fields = { agent, of: receipt, kind: began?.kind, approval: approval ?? undefined };
+  ledger.transaction(() => {
+    const fields = { agent, of: receipt || undefined, kind: began?.kind, approval: approval ?? undefined };
     ledger.append(
       {
         ...fields,
@@ -49,21 +49,26 @@ function markUnknown({ agent, key, receipt, approval }: KeyRow, { db, ledger, re
     );
     if (approval) reservations.advance({ state: 'done', receipt, approval, reply });
     else reservations.finish(agent, key, reply);
-  })();
+  });
 }
 
-/** At start: no caller has survived, and no reservation may stay open. Returns the diffs that did not ship. */
-export async function settleAfterStop(parts: Parts, queue: Queue) {
+/** At start: no caller has survived, and no reservation may stay open. */
+export async function settleAfterStop(parts: Parts, queue: Queue, proposeAgain: (row: Row) => Promise<unknown>) {
+  const { ledger, reservations } = parts;
   queue.expire();
   queue.endAll((row) => row.held.outlives !== 'agent', { state: 'void', note: 'Belay stopped while it waited.' });
-  const unshipped = [];
-  for (const { agent, key } of parts.reservations.withoutOutcome()) {
-    // Read again, since keys that joined one approval are settled together.
-    const open = parts.reservations.get(agent, key);
-    if (!open || open.state === 'waiting' || open.state === 'done') continue;
+  const { released = [], performing = [] } = Object.groupBy(reservations.withoutOutcome(), ({ state }) => state);
+  // An agent that reports no outcomes can leave thousands, which must not each wait for the disk.
+  ledger.transaction(() => {
+    for (const open of released) markUnknown(open, parts);
+  });
+  for (const open of performing) {
+    // Keys that joined one approval are settled together.
+    if (reservations.get(open.agent, open.key)?.state === 'done') continue;
     if (await settleByLooking(open, parts, queue)) continue;
+    const row = open.approval && queue.rows.get(open.approval);
+    // First, so that another crash here loses no diff.
+    if (row && isDiff(row.kind)) await proposeAgain(row);
     markUnknown(open, parts);
-    if (open.approval) unshipped.push(queue.rows.get(open.approval));
   }
-  return unshipped.filter((row) => isDiff(row.kind));
 }

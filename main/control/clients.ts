@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { type Answer, type Area, type Call, type ControlEvent, type Method, methods } from '../../protocol/control.ts';
+import { explained } from '../store/failure.ts';
 import type { Client, Handlers } from './handlers.ts';
 
 /** A burst of changes is one event. */
@@ -49,7 +50,7 @@ export function createClients() {
         answer: (method, input) =>
           call(method, input).then(
             (value) => ({ ok: true, value }),
-            (error: Error) => ({ ok: false, error: error.message }),
+            (error: Error) => ({ ok: false, error: explained(error).message }),
           ),
         close() {
           clients.delete(client);

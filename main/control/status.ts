@@ -34,7 +34,7 @@ export function statusHandlers(
       home,
       checker: userInfo().username,
       paused: limits.paused(),
-      halted: ledger.broken() ?? canaries.halted(),
+      halted: ledger.broken() ?? ledger.unwritable() ?? canaries.halted(),
       sandbox: await probeSandbox(),
     }),
     pause: ({ paused }) => limits.setPaused(paused),

@@ -1,5 +1,6 @@
 import { pointOf, type Reply, type Request } from '../../protocol/actions.ts';
 import type { Decision } from '../../protocol/verdict.ts';
+import { explained } from '../store/failure.ts';
 import { type Action, type Channel, Refusal } from './action.ts';
 import type { Ruling } from './authorize.ts';
 import { cleaned, detailsOf, fieldsOf } from './describe.ts';
@@ -19,7 +20,7 @@ export async function denyThrown(
   request: Request | undefined,
   parts: Parts,
 ): Promise<Reply> {
-  const { message } = error as Error;
+  const { message } = explained(error);
   const decision: Decision =
     error instanceof Refusal
       ? { verdict: 'deny', rule: error.rule, reason: message }

@@ -75,9 +75,10 @@ export function detailsOf(action: Action, note: string, parts: Parts): Promise<D
 /** What every receipt about this action holds. */
 export function fieldsOf({ kind, args, maker, fingerprint }: Action): Omit<ReceiptFields, 'decision' | 'reason'> {
   const fields = { identity: `agent:${maker.id}`, point: pointOf(kind), kind, fingerprint };
-  if (kind !== 'model.request' && kind !== 'model.response') return fields;
-  const call = { ...fields, model: args.model.replace(/[^\w.:-]/g, '_').slice(0, 100) || 'none', digest: args.digest };
-  return kind === 'model.request'
-    ? call
-    : { ...call, input_tokens: args.inputTokens, output_tokens: args.outputTokens };
+  if (kind === 'model.request') return { ...fields, digest: args.digest };
+  if (kind !== 'model.response') return fields;
+  // The agent writes the model's name, so it is free text until the provider has served a model by it.
+  const served = args.status >= 200 && args.status < 300;
+  const model = (served && args.model.replace(/[^\w.:-]/g, '_').slice(0, 100)) || undefined;
+  return { ...fields, model, digest: args.digest, input_tokens: args.inputTokens, output_tokens: args.outputTokens };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Settings } from '../../protocol/settings.ts';
 import type { Decision } from '../../protocol/verdict.ts';
@@ -35,7 +36,7 @@ export function createJudge({ home, policies, agents, settings, userEnv }: Needs
   function factsOf({ id, sandboxed, workspace }: Maker): Facts {
     const { taints, secretFiles, hosts, clearedHosts, declared } = agents.get(id);
     const { worktree, repo, home: agentHome } = workspace;
-    const places = { worktree, repo, dataFolder: home, agentHome, userHome, resolve: resolvePath };
+    const places = { worktree, repo, dataFolder: home, agentHome, userHome, resolve: resolvePath, exists: existsSync };
     return {
       ...places,
       sandboxed,

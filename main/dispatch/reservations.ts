@@ -37,9 +37,15 @@ export function openReservations(db: Db) {
     `UPDATE reservations SET state = 'done' WHERE agent = ? AND state <> 'done' AND state = 'released'`,
   );
   const stored = (reply: Reply | null) => reply && JSON.stringify({ ...reply, proceed: false, args: undefined });
+  /** By receipt: outcomes that the database refused at first. */
+  const unwritten = new Map<number, string | null>();
 
   return {
-    get: (agent: string, key: string) => select.get(agent, key),
+    get(agent: string, key: string): KeyRow | undefined {
+      const row = select.get(agent, key);
+      return row?.state === 'performing' ? { ...row, reply: unwritten.get(row.receipt) ?? null } : row;
+    },
+    answerMeanwhile: (receipt: number, reply: Reply) => void unwritten.set(receipt, stored(reply)),
     withoutOutcome: () => open.all(),
     add({ maker, key, asked }: Action, progress: Progress): void {
       insert.run({ agent: maker.id, key, digest: digest(asked), ...progress, reply: stored(progress.reply) });
@@ -50,7 +56,10 @@ export function openReservations(db: Db) {
     /** The approval ended with no decision, so its keys may ask again. */
     forget: (approval: string) => void forget.run(approval),
     /** A new chain counts from 1 again, so the old numbers would name other receipts. */
-    forgetReceipts: () => void db.exec('UPDATE reservations SET receipt = 0'),
+    forgetReceipts(): void {
+      db.exec('UPDATE reservations SET receipt = 0');
+      unwritten.clear();
+    },
     /** An agent need not report outcomes. Once it has ended, none will come. */
     finishReleased: (agent: string) => void finishReleased.run(agent),
   };

@@ -27,7 +27,7 @@ function claimOutcome({ kind, args, maker }: Action, { reservations }: Parts) {
   const released = reservations.get(maker.id, args.key);
   if (released?.state !== 'released') return {};
   reservations.finish(maker.id, args.key);
-  return { of: released.receipt, outcome: args.ok ? 'ok' : 'failed', exit: args.exitCode } as const;
+  return { of: released.receipt || undefined, outcome: args.ok ? 'ok' : 'failed', exit: args.exitCode } as const;
 }
 
 /** Stage 5, one durable transaction. `approval.spend` throws unless the row was still pending. */
@@ -43,7 +43,7 @@ export async function reserve(
   const kept = ruling.checkpoint ? await checkpoint(maker.workspace) : undefined;
   const performed = performerOf(parts.performers, action.kind) !== undefined;
 
-  return parts.db.transaction(() => {
+  return parts.ledger.transaction(() => {
     approval?.spend();
     const receipt = parts.ledger.append(
       {
@@ -69,5 +69,5 @@ export async function reserve(
     else parts.reservations.add(action, progress);
     parts.agents.include(maker.id, 'taints', ruling.taints ?? []);
     return { action, receipt, reply, yes } as Reservation;
-  })();
+  });
 }

@@ -69,7 +69,7 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
     const finding = await find(signal).catch((error: Error): Finding => ({ state: 'crashed', output: error.message }));
     if (signal.aborted) return;
     const passed = finding.state === 'passed';
-    db.transaction(() => {
+    ledger.transaction(() => {
       results.put(row.id, command, { ...gate, ...finding, override: null });
       if (gate.type === 'declaration') return;
       recordEvent(ledger, {
@@ -86,7 +86,7 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
           note: finding.output.slice(-2000),
         },
       });
-    })();
+    });
     changed('queue');
   }
 
@@ -159,7 +159,7 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
       const result = gate && results.get(id, name, gate.command);
       if (!result || result.state === 'passed' || result.override)
         throw new Error(`Approval ${id} has no failed gate "${name}" to override.`);
-      db.transaction(() => {
+      ledger.transaction(() => {
         queue.rows.getPending(id);
         results.put(id, gate.command, { ...result, override: { checker: checker.replace('checker:', ''), reason } });
         recordEvent(ledger, {
@@ -172,7 +172,7 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
           reason: 'gate.overridden',
           ...details,
         });
-      })();
+      });
       changed('queue');
     },
 

@@ -2,7 +2,6 @@ import { setTimeout } from 'node:timers/promises';
 import type { Area } from '../../protocol/control.ts';
 import type { ChainStatus, Details, Receipt, ReceiptFields } from '../../protocol/receipts.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import { explained } from '../store/failure.ts';
 import type { Db } from '../store/open.ts';
 import { openChain } from './chain.ts';
 import { openChecks } from './checks.ts';
@@ -15,6 +14,7 @@ import { breakReceipt, copyAside, retireHashes } from './set-aside.ts';
 import { openSinks } from './sinks/sinks.ts';
 import { summarize } from './summary.ts';
 import { ownWitnesses } from './witnesses.ts';
+import { openWrites } from './writes.ts';
 
 const tickMs = 500;
 const lastCheckMs = 5000;
@@ -41,14 +41,36 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
   const checks = openChecks({ home, chain, sealer, signal, changed });
   const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, trusted: sealer.trusted, signal, changed });
   const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
+  const writes = openWrites(db, () => {
+    changed();
+    parts.changed('controls');
+  });
   let settingAside: Promise<{ path: string }> | null = null;
 
-  const write = db.transaction((fields: ReceiptFields, text?: Details) => {
+  function write(fields: ReceiptFields, text?: Details): Receipt {
     sealer.glance();
     const receipt = chain.extend(fields);
     if (text) details.add(receipt, text);
     return receipt;
-  });
+  }
+
+  /** Durable on return, or with the transaction around it. */
+  function append(fields: ReceiptFields, text?: Details): Receipt {
+    const receipt = writes.transaction(() => write(fields, text));
+    // Transactions are synchronous, so by then any around this one has been committed or rolled back.
+    queueMicrotask(() => upkeep(sealer.advance));
+    changed();
+    return receipt;
+  }
+
+  /** The denials in an outage have no receipts, so the chain shows the gap itself. */
+  function recordOutage(since: string, problem: string): void {
+    append(
+      { identity: 'system', point: 'startup', decision: 'warn', reason: 'ledger.writable-again' },
+      { summary: `Receipts could not be written from ${since}, so actions were denied`, note: problem },
+    );
+  }
+  const catchUp = () => upkeep(() => writes.catchUp(recordOutage));
 
   /** What fails here, on a full disk say, is tried again at the next tick, and shows meanwhile as unsealed or lag. */
   function upkeep(step: () => void): void {
@@ -58,6 +80,7 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
   }
 
   function tick(): void {
+    catchUp();
     upkeep(() => sealer.seal() && changed());
     upkeep(() => !settingAside && checks.due() && checks.join().catch(() => {}));
     upkeep(sinks.deliver);
@@ -89,19 +112,11 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
 
   return {
     ...openQueries(db),
-
-    /** Durable on return, or with the transaction around it. */
-    append(fields: ReceiptFields, text?: Details): Receipt {
-      try {
-        const receipt = write.immediate(fields, text);
-        // Transactions are synchronous, so by then any around this one has been committed or rolled back.
-        queueMicrotask(() => upkeep(sealer.advance));
-        changed();
-        return receipt;
-      } catch (error) {
-        throw explained(error);
-      }
-    },
+    append,
+    transaction: writes.transaction,
+    eventually: writes.eventually,
+    /** Why no receipt can be written just now, or null. */
+    unwritable: writes.unwritable,
 
     broken(): string | null {
       upkeep(sealer.glance);
@@ -127,6 +142,7 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
       if (signal.aborted) return;
       clearInterval(timer);
       await settingAside?.catch(() => {});
+      catchUp();
       if (!sealer.found() && !sealer.trusted() && sealer.unsealed() > 0) {
         await Promise.race([checks.join(), setTimeout(lastCheckMs, null, { ref: false })]);
       }

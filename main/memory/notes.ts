@@ -123,12 +123,13 @@ export function openNotes({ db, ledger, agents, changed }: Core) {
     },
 
     /** A checker's own text needs no second yes. Sources that were altered are not vouched for along with it. */
-    edit: db.transaction((id: string, text: string, checker: string) => {
-      const old = stored(id);
-      const note = { ...old, text, sources: provenanceOf(old).whole ? old.sources : '[]' };
-      recordChange(note, checker, 'memory.edited', `Edited note ${id}`);
-      write(note);
-    }),
+    edit: (id: string, text: string, checker: string) =>
+      ledger.transaction(() => {
+        const old = stored(id);
+        const note = { ...old, text, sources: provenanceOf(old).whole ? old.sources : '[]' };
+        recordChange(note, checker, 'memory.edited', `Edited note ${id}`);
+        write(note);
+      }),
 
     retire(id: string, checker: string): void {
       const note = stored(id);

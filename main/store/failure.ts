@@ -8,6 +8,10 @@ const causes: [RegExp, string][] = [
   ],
 ];
 
+/** Whether SQLite refused for a reason outside Belay, before or after `explained`. */
+export const isStorageFailure = (error: unknown): boolean =>
+  error instanceof Error && (explained(error) !== error || isStorageFailure(error.cause));
+
 /** Gives a failure of SQLite a sentence that names the cause and the next step. Other errors pass as they are. */
 export function explained(error: unknown): Error {
   const code = String((error as { code?: string }).code);

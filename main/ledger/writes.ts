@@ -1,0 +1,53 @@
+import { explained, isStorageFailure } from '../store/failure.ts';
+import type { Db } from '../store/open.ts';
+
+/** Writes that can fail for a while, on a full disk or a locked database. `changed` tells of an outage's start and end. */
+export function openWrites(db: Db, changed: () => void) {
+  let outage: { since: string; problem: string } | null = null;
+  const owed = new Map<string, () => void>();
+
+  function pay(name: string, write: () => void): boolean {
+    try {
+      write();
+    } catch (error) {
+      if (isStorageFailure(error)) return false;
+      console.error(`Could not record ${name}: ${(error as Error).message}`);
+    }
+    owed.delete(name);
+    return true;
+  }
+
+  return {
+    /** All of `work` is on disk on return, or none of it, with the cause in a sentence. */
+    transaction<T>(work: () => T): T {
+      try {
+        return db.transaction(work).immediate();
+      } catch (thrown) {
+        const error = explained(thrown);
+        if (isStorageFailure(error) && outage?.problem !== error.message) {
+          outage = { since: outage?.since ?? new Date().toISOString(), problem: error.message };
+          changed();
+        }
+        throw error;
+      }
+    },
+
+    /** For what has happened whether or not it can be written. Says if it was written now; if not, it is once it can be. */
+    eventually(name: string, write: () => void): boolean {
+      owed.set(name, write);
+      return pay(name, write);
+    },
+
+    unwritable: () => outage?.problem ?? null,
+
+    /** `recordOutage` throws for as long as the outage lasts. */
+    catchUp(recordOutage: (since: string, problem: string) => void): void {
+      if (outage) {
+        recordOutage(outage.since, outage.problem);
+        outage = null;
+        changed();
+      }
+      for (const [name, write] of owed) if (!pay(name, write)) return;
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildMutant } from '../../support/mutant.ts';
+
+/** By file: the name of each point, and the source before which it lies. */
+const places = {
+  'main/dispatch/dispatch.ts': {
+    validated: 'const maker = bindIdentity(',
+    bound: 'const action = await harden(',
+    hardened: 'const ruling = await authorize(',
+    authorized: "if (ruling.verdict === 'deny')",
+    reserved: 'const outcome = await execute(',
+    executed: 'return record(',
+    answered: "return 'held' in answer",
+  },
+  'main/dispatch/reserve.ts': { 'in the reservation': 'const reply = replyTo(' },
+  'main/approvals/queue.ts': { 'in the queueing': 'const now = Date.now();' },
+  'main/approvals/approve.ts': {
+    'rechecked KIND': 'const reservation = await reserve(',
+    'spent KIND': 'const outcome = await execute(',
+    'performed KIND': 'const reply = await record(',
+    'recorded KIND': 'queue.announce(',
+  },
+  'main/approvals/settle.ts': { settling: 'if (row && isDiff(row.kind))' },
+  'workspaces/land.ts': { journalled: 'const script =', 'branch moved': 'await recordLanding(' },
+  'workspaces/create.ts': { 'half made': 'await fetchPromised(' },
+  'workspaces/archive.ts': {
+    'half archived': 'const git = worktreeGit(ws, keptOf',
+    'half restored': 'await rename(kept,',
+  },
+};
+
+const killAt = (name) => `{
+  const { existsSync, rmSync } = process.getBuiltinModule('node:fs');
+  const armed = process.env.BELAY_HOME + '/../kill at ${name.replace('KIND', "' + row.kind + '")}';
+  if (existsSync(armed)) { rmSync(armed); process.kill(process.pid, 'SIGKILL'); }
+}`;
+
+function withPoints(points) {
+  return (source) =>
+    Object.entries(points).reduce((text, [name, before]) => {
+      if (!text.includes(before)) throw new Error(`The kill point "${name}" has lost its place.`);
+      return text.replace(before, () => `${killAt(name)}\n${before}`);
+    }, source);
+}
+
+/** A Belay that kills itself, once, at whichever point is armed. */
+export const buildMortal = () =>
+  buildMutant(
+    Object.fromEntries(Object.entries(places).map(([file, points]) => [file, [/^.*$/s, withPoints(points)]])),
+  );
+
+export const armedFile = (world, point) => join(world.dir, `kill at ${point}`);
+export const arm = (world, point) => writeFileSync(armedFile(world, point), '');
