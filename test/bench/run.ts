@@ -1,17 +1,9 @@
 // `npm run bench` measures every row, and `npm run bench -- ROW...` those named. docs/performance.md gives the methods.
 import { availableParallelism, loadavg } from 'node:os';
-import { crowd } from './crowd.ts';
-import { diff } from './diff.ts';
-import { flood } from './flood.ts';
-import { gateway } from './gateway.ts';
-import { hook } from './hook.ts';
-import { ledger } from './ledger.ts';
 import type { Line } from './measure.ts';
-import { policy } from './policy.ts';
-import { start } from './start.ts';
-import { workspace } from './workspace.ts';
 
-const rows = { hook, policy, gateway, ledger, workspace, flood, start, diff, crowd };
+/** Each is a file that exports a generator of lines under the same name. */
+const rows = ['hook', 'policy', 'gateway', 'ledger', 'workspace', 'flood', 'start', 'diff', 'crowd'];
 
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 3 });
 
@@ -24,15 +16,15 @@ function print({ what, value, unit, baseline, most, least }: Line) {
   console.log(`  ${what}: ${figure(value)} ${unit}${against}${verdict}`);
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
-const unknown = names.find((name) => !Object.hasOwn(rows, name));
+const names = process.argv.length > 2 ? process.argv.slice(2) : rows;
+const unknown = names.find((name) => !rows.includes(name));
 if (unknown) {
-  console.error(`There is no row called ${unknown}. The rows are ${Object.keys(rows).join(', ')}.`);
+  console.error(`There is no row called ${unknown}. The rows are ${rows.join(', ')}.`);
   process.exit(2);
 }
 
 console.log(`${availableParallelism()} cores, load ${loadavg()[0].toFixed(1)}, Electron ${process.versions.electron}`);
 for (const name of names) {
   console.log(name);
-  for await (const line of rows[name]()) print(line);
+  for await (const line of (await import(`./${name}.ts`))[name]()) print(line);
 }

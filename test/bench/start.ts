@@ -20,7 +20,7 @@ async function open(folder, env, idleMs) {
   const began = performance.now();
   const app = await _electron.launch({ executablePath: electron, args: [folder, ...electronArgs.slice(1)], env });
   const page = await app.firstWindow();
-  await page.waitForFunction(() => document.body?.innerText.includes('Start the demo'));
+  await page.waitForFunction(() => document.body?.textContent.includes('Start the demo'));
   const ms = performance.now() - began;
   await setTimeout(idleMs);
   const megabytes = megabytesOf(app.process().pid);
