@@ -21,14 +21,14 @@ function intoBareTerminal(file) {
 export async function* flood() {
   const belay = await startBelay();
   try {
-    const file = join(belay.dir, 'flood.txt');
-    writeFileSync(file, line.repeat((megabytes * 1e6) / line.length));
     const repo = belay.repo();
     const ask = asker(socketOf(belay.home, await belay.launch(repo)));
     // The terminal answers where its cursor is only once it has parsed all that came before.
-    const script = `while read -r round; do cat "$0"; printf '\\033[6n'; read -rsd R; : > "$HOME/done-$round"; done`;
-    const command = ['bash', '-c', script, file];
+    const script = `while read -r round; do cat "$HOME/flood.txt"; printf '\\033[6n'; read -rsd R; : > "$HOME/done-$round"; done`;
+    const command = ['bash', '-ec', script];
     const loud = await belay.launch(belay.repo(undefined, 'other'), { command });
+    const file = join(loud.worktree, '../../home/flood.txt');
+    writeFileSync(file, line.repeat((megabytes * 1e6) / line.length));
     await belay.call('canaries.fire', {});
     for (let warm = 0; warm < 200; warm++) await ask();
 

@@ -31,7 +31,7 @@ export async function policyWorld() {
   };
 }
 
-export const caseSets = ['commands', 'commands-2', 'commands-3', 'commands-4'];
+export const caseSets = ['commands', 'commands-2', 'commands-3', 'commands-4', 'commands-5'];
 
 export const casesOf = (set) =>
   readFileSync(join(import.meta.dirname, `../../fixtures/policy/${set}.jsonl`), 'utf8')

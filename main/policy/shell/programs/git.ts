@@ -95,6 +95,7 @@ export function git(outer: Call): string {
   const alias = scope.trace.aliases.get(`git ${name}`);
   if (alias) return followScript(call, `${alias.startsWith('!') ? alias.slice(1) : `git ${alias}`} "$@"`, args);
   if (name.includes(unknown)) mark(call, 'unknown-program');
+  if (args.length === 1 && /^(-h|--help)$/.test(args[0] as string)) return unknown;
 
   const takesValue = /^(commit|clone|rebase|archive|format-patch|config|worktree|tag|stash|merge|diff|log|show)$/.test(
     name,

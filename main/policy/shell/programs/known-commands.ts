@@ -117,7 +117,7 @@ const table: [Trait, Row[]][] = [
       ['vercel', /^$/],
       [
         'docker podman nerdctl docker-compose podman-compose',
-        /^(?!run|exec)(.* )?(prune|rm|rmi|kill|stop|restart|push|--push|login|leave|deploy|down .*(-v|--volumes|--rmi))( |$)/,
+        /^(?!run|exec)(.* )?(prune|reset|rm|rmi|kill|stop|restart|push|--push|login|leave|deploy|down .*(-v|--volumes|--rmi))( |$)/,
       ],
       [
         'docker podman nerdctl',

@@ -62,7 +62,8 @@ function manager(call: Call): ReturnType<Program> {
   );
   const runsScripts = /^(npm|yarn|pnpm|bun)$/.test(call.name);
   if (/^(exec|dlx|x)$/.test(verb) || (verb === 'run' && !runsScripts)) {
-    return call.run(options(rest, managerOptions, { wrapper: true }).operands, inner);
+    const from: Call = { ...call, args: rest, scope: inner, run: (argv) => call.run(argv, inner) };
+    return scriptOrCommand(managerOptions, 0)(from);
   }
   const tool =
     /^(prisma|knex|sequelize|typeorm|drizzle-kit|rimraf|vercel|wrangler|firebase|cdk|lerna|changeset|supabase)$/;
