@@ -25,6 +25,7 @@ extraResources:
 electronFuses:
   # The supervisor, the `belay` command and the sandboxed programs are this binary, run as Node.
   runAsNode: true
+  # This one also drops NODE_EXTRA_CA_CERTS, which Belay then takes from the login shell.
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false
   grantFileProtocolExtraPrivileges: false

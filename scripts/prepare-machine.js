@@ -68,6 +68,7 @@ export function prepareForTests() {
     'git-lfs': 'git-lfs',
     'ssh-keygen': 'openssh-client',
     ps: 'procps',
+    xwininfo: 'x11-utils',
     ...(!process.env.DISPLAY && { Xvfb: 'xvfb', xauth: 'xauth' }),
   });
   installAndBuild();

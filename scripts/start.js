@@ -1,5 +1,7 @@
-import { hasDisplay, installAndBuild, installSystemPackages, run } from './prepare-machine.js';
+import { hasDisplay, installAndBuild, installSystemPackages } from './prepare-machine.js';
 
 installSystemPackages();
 installAndBuild();
-run(process.execPath, ['bin/belay.js', ...(hasDisplay ? [] : ['demo'])]);
+if (!hasDisplay && process.argv.length === 2) process.argv.push('demo');
+// In this process, so that a signal to npm reaches Belay.
+await import('../bin/belay.js');

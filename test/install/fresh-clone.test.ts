@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync, renameSync, symlinkSync } from '
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { until } from '../support/belay.ts';
+import { until, writeFiles } from '../support/belay.ts';
 import {
   converse,
   expectCartFixed,
@@ -15,20 +15,33 @@ import {
 } from './installed.ts';
 import { attempt, createMachine, electronOverride, node, succeed } from './machine.ts';
 
+const linux = process.platform === 'linux';
+const display = { DISPLAY: process.env.DISPLAY, XAUTHORITY: process.env.XAUTHORITY ?? '' };
 const machine = createMachine();
 let clone;
 let started;
 
 beforeAll(async () => {
   clone = machine.clone();
-  started = await machine.npm(clone, 'start');
+  // A Mac always has a display.
+  started = await machine.npm(clone, 'start', ...(linux ? [] : ['--', 'demo', '--terminal']));
 });
 afterAll(machine.remove);
 
-test('with no display, npm start installs, builds, says so in one line, and plays the demo', async () => {
+test.runIf(linux)('with no display, npm start installs, builds, says so in one line, and plays the demo', async () => {
   expect(started.match(/^.*display.*$/gm)).toEqual(['There is no display, so the demo runs in the terminal.']);
   await landDemoDiff(machine, [join(clone, 'bin/belay.js')], started);
   expect(machine.git(clone, 'status', '--porcelain')).toBe('');
+});
+
+test.runIf(linux)('with a display, npm start opens the window, and ending npm ends Belay', async () => {
+  const world = worldForTest({ ...display, ...electronOverride, npm_config_update_notifier: 'false' });
+  const belay = await supervise(world, ['npm', '--prefix', clone, 'start']);
+  const window = async () => (await attempt(['xwininfo', '-name', 'Belay'], { env: world.env })).stdout;
+  await expect.poll(window).toContain('IsViewable');
+  await belay.stop();
+  await expect.poll(window).toBe('');
+  expect((await world.cli(['agents'])).code).toBe(1);
 });
 
 describe('the tarball', () => {
@@ -50,7 +63,7 @@ describe('the tarball', () => {
   });
 });
 
-describe.runIf(process.platform === 'linux')('the unpacked Linux app, where no Node can run', () => {
+describe.runIf(linux)('the unpacked Linux app, where no Node can run', () => {
   const app = join(machine.dir, 'My Apps');
   const binary = join(app, 'belay-desktop');
   // A login shell would put Node back on PATH, so the file itself is covered. So is the clone that the app came from.
@@ -90,14 +103,15 @@ describe.runIf(process.platform === 'linux')('the unpacked Linux app, where no N
   });
 
   test('its window plays the demo, and a click lands the diff', async () => {
-    const world = worldForTest({ DISPLAY: process.env.DISPLAY, XAUTHORITY: process.env.XAUTHORITY ?? '' });
+    const world = worldForTest(display);
     // The fuses refuse the inspector through which Playwright launches Electron, so it attaches as to a browser.
     const flags = ['--remote-debugging-port=0', '--disable-gpu', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])];
-    const window = await supervise(world, [...apart, binary, ...flags]);
+    const window = await supervise(world, [...apart, binary, '--inspect=0', ...flags]);
     const browser = await chromium.connectOverCDP(await until(() => /ws:\/\/\S+/.exec(window.log())?.[0]), {
       timeout: 0,
     });
     onTestFinished(() => browser.close());
+    expect(window.log()).not.toContain('Debugger listening');
     const page = await until(() => browser.contexts()[0].pages()[0]);
     page.setDefaultTimeout(90_000);
     const go = (name) => page.getByRole('navigation', { name: 'Belay' }).getByRole('button', { name }).click();
@@ -115,10 +129,17 @@ describe.runIf(process.platform === 'linux')('the unpacked Linux app, where no N
     expect((await attempt(belay, { env: world.env })).code).toBe(0);
   });
 
-  test('its fuses refuse NODE_OPTIONS and the inspector, and a private certificate authority is still named', async () => {
-    const env = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--title=obeyed', NODE_EXTRA_CA_CERTS: '/dev/null' };
-    const ask =
-      "JSON.stringify([process.title === 'obeyed', !!require('inspector').url(), process.env.NODE_EXTRA_CA_CERTS])";
-    expect(JSON.parse(await succeed([binary, '--inspect=0', '-p', ask], { env }))).toEqual([false, false, '/dev/null']);
+  test('its fuses refuse NODE_OPTIONS', async () => {
+    const env = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--title=obeyed' };
+    expect(await succeed([binary, '-p', "process.title === 'obeyed'"], { env })).toBe('false\n');
+  });
+
+  test('that fuse also drops NODE_EXTRA_CA_CERTS, which still arrives from the login shell', async () => {
+    const world = worldForTest();
+    const profile = 'export NODE_EXTRA_CA_CERTS=/etc/private-authority.pem\n';
+    writeFiles(world.userHome, { '.profile': profile, '.zprofile': profile });
+    const supervisor = await supervise(world, [...belay, 'serve']);
+    await supervisor.launch(world.repo(), { name: 'asker', command: ['printenv', 'NODE_EXTRA_CA_CERTS'] });
+    await expect.poll(() => supervisor.screen('asker')).toContain('/etc/private-authority.pem');
   });
 });

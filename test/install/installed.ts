@@ -22,16 +22,17 @@ export async function supervise(world, [file, ...args]) {
   child.stderr.on('data', (data) => {
     log += data;
   });
-  onTestFinished(async () => {
+  async function stop() {
     child.kill();
     await closed;
-  });
+  }
+  onTestFinished(stop);
   const { call, close } = await until(() => {
     if (child.exitCode !== null || child.signalCode) throw new Error(`It ended before it served: ${log}`);
     return connect(world.home).catch(() => null);
   }, 'the supervisor');
   onTestFinished(close);
-  return { ...drive(world, call), log: () => log };
+  return { ...drive(world, call), log: () => log, stop };
 }
 
 export function expectCartFixed(world, repo) {
@@ -40,7 +41,7 @@ export function expectCartFixed(world, repo) {
 
 /** After the demo has played in the terminal: lands its diff, with nothing but the command. */
 export async function landDemoDiff(world, belay, played) {
-  expect(played).toMatch(/^There is no display[\s\S]*cleanup +deny[\s\S]*2 actions wait for you/m);
+  expect(played).toMatch(/cleanup +deny[\s\S]*2 actions wait for you/);
   const run = (...args) => succeed([...belay, ...args], { env: world.env, cwd: world.dir });
   const supervisor = await supervise(world, [...belay, 'serve']);
   const { id, fingerprint } = JSON.parse(await run('queue', '--json')).find(({ kind }) => kind === 'change.land');
@@ -51,7 +52,7 @@ export async function landDemoDiff(world, belay, played) {
 
 export async function playAndLandDemo(belay, env) {
   const world = worldForTest(env);
-  await landDemoDiff(world, belay, await succeed([...belay, 'demo'], { env: world.env, cwd: world.dir }));
+  await landDemoDiff(world, belay, await succeed([...belay, 'demo', '--terminal'], { env: world.env, cwd: world.dir }));
 }
 
 /** Launches `claude`, or the built-in agent, against a scripted model, and waits for the end of its turn. */
