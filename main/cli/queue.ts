@@ -81,4 +81,10 @@ export function queueCommands(program: Command): void {
     .requiredOption('--reason <text>')
     .hook('preAction', refuseMaker)
     .action((id, { fingerprint, gate, reason }) => callOnce('gates.override', { id, fingerprint, gate, reason }));
+
+  program
+    .command('rerun')
+    .description("run a diff's gates again")
+    .argument('<id>')
+    .action((id) => callOnce('gates.rerun', { id }));
 }

@@ -34,12 +34,6 @@ export function agentHandlers(
   const { agents, queue, userEnv } = core;
   const view = (agent: string) => watch.view(agents.get(agent));
 
-  function remember(path: string): void {
-    const settings = core.settings();
-    if (settingsFile.problem() || settings.repositories.some((known) => known.path === path)) return;
-    settingsFile.set({ ...settings, repositories: [...settings.repositories, { path, setup: '' }] });
-  }
-
   return {
     demo: async (_, { identity }) => (await launchDemo(core, lifecycle, identity)).map(view),
     'repository.open': ({ path }) => openRepository(path),
@@ -54,7 +48,7 @@ export function agentHandlers(
       ),
     async 'agents.launch'(launch, { identity }) {
       const agent = view(await lifecycle.launch(launch, identity));
-      remember(agent.repo);
+      settingsFile.remember(agent.repo);
       return agent;
     },
     'agents.stop': ({ agent }, { identity }) => lifecycle.stop(agent, identity),

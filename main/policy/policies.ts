@@ -1,11 +1,12 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Args } from '../../protocol/actions.ts';
 import type { Area } from '../../protocol/control.ts';
 import type { PolicyView } from '../../protocol/controls.ts';
 import { digest } from '../fingerprint.ts';
+import { readText, stampOf, writeText } from '../text-file.ts';
 import { combine, emptyFile, essence } from './layers.ts';
 import { parsePolicy } from './policy-file.ts';
-import { acceptedFile, readAccepted, readText, repositoryFile, stampOf, userFile, writeText } from './policy-store.ts';
+import { acceptedFile, readAccepted, repositoryFile, userFile } from './policy-store.ts';
 import type { Policy } from './rule.ts';
 import { loadShellParser } from './shell/syntax.ts';
 
@@ -117,8 +118,7 @@ export async function openPolicies({ home, changed, dryRun }: Options): Promise<
       const path = scope === 'user' ? userFile(home) : repositoryFile(repo);
       const { rules } = parsePolicy(after, path);
       if (scope === 'repository') accept(repo, after, rules.map(essence));
-      // The user's file may be a link into their dotfiles.
-      else writeText(existsSync(path) ? realpathSync(path) : path, after);
+      else writeText(path, after);
       cache.clear();
       changed('controls');
     },

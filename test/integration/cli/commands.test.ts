@@ -81,7 +81,7 @@ test('settings read as users save them, and an invalid file is named and kept', 
   await expect(belay.call('settings.set', {})).rejects.toThrow('theme');
   expect(await belay.cli(['doctor'])).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('settings.yaml is not valid'),
+    stdout: expect.stringContaining('settings.yaml, line 1: theme'),
   });
   expect([readFileSync(file, 'utf8'), (await belay.call('settings.get', {})).theme]).toEqual(['theme: blue\n', 'dark']);
 });

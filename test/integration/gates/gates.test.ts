@@ -42,6 +42,14 @@ test.for([
   await expect(belay.approve(await maker.propose({ 'a.txt': 'good\n' }))).rejects.toThrow('"unit" crashed');
 });
 
+test('a flaky check can be run again', async () => {
+  const maker = await gated({ checks: [{ name: 'unit', command: 'test -e ~/tried || { touch ~/tried; false; }' }] });
+  const row = await maker.propose({ 'a.txt': 'good\n' });
+  await expect(belay.approve(row)).rejects.toThrow('"unit" failed');
+  expect((await belay.cli(['rerun', row.id])).code).toBe(0);
+  expect((await belay.approve(row)).approval.state).toBe('approved');
+});
+
 test('a check that is not required does not block', async () => {
   const maker = await gated({ checks: [{ ...unit, required: false }] });
   const row = await maker.propose({ 'a.txt': 'bad\n' });

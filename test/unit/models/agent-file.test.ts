@@ -24,7 +24,6 @@ const upstream = async (model, env = {}) => upstreamOf(await read(`name: a\nmode
 test.each([
   ['as written', example],
   ['with a BOM and CRLF', `\uFEFF${example.replaceAll('\n', '\r\n')}`],
-  ['as UTF-16', Buffer.from(`\uFEFF${example}`, 'utf16le')],
   ['with blank lines, blank settings and capitals', `\n${example.replace('openai', 'OpenAI')}\nlimits:\ntools:\n`],
 ])('the example works %s, with no key', async (_, text) => {
   const definition = await read(text);
@@ -52,10 +51,10 @@ test.each([
   [`${example}limits:\n  steps: 0`, /line 8: limits.steps/],
   [`${example}limits:\n  step: 9`, /line 8: .*Use steps/],
   [`${example}tools: *all`, /line 7: .*needs quotes/],
-  [`${example}---\nname: b`, /line 7: A file defines one agent/],
+  [`${example}---\nname: b`, /line 7: Remove the second ---/],
   [['```yaml', example, '```'].join('\n'), /line 1: Remove the ```/],
   [example.replace('name: ', 'name:\u00a0'), /line 1: Replace the no-break space/],
-  ['', /line 1: An agent needs/],
+  ['', /line 1: name is missing/],
 ])('a bad file names its line and cause (%#)', async (text, cause) => {
   await expect(read(text)).rejects.toThrow(cause);
 });

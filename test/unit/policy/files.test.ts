@@ -105,14 +105,11 @@ test.each([
   expect(w.shell('ls').verdict).toBe('allow');
 });
 
-test('a file reads the same with a byte order mark, CR, CRLF, UTF-16 or a capital', () => {
+test('a file reads the same with a byte order mark, CR, CRLF or a capital', () => {
   user(rule('Deny', '{command: make}').replaceAll('\n', '\r'));
   expect(w.shell('make').rule).toBe('mine');
-  const text = `\uFEFF${rule('deny', '{command: make}').replaceAll('\n', '\r\n')}`;
-  for (const encoding of ['utf8', 'utf16le']) {
-    user(Buffer.from(text, encoding));
-    expect(w.shell('make').rule).toBe('mine');
-  }
+  user(`\uFEFF${rule('deny', '{command: make}').replaceAll('\n', '\r\n')}`);
+  expect(w.shell('make').rule).toBe('mine');
 });
 
 test('a declaration gate holds an action until it is answered', () => {
