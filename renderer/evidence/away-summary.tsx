@@ -69,12 +69,12 @@ export function AwaySummary() {
 function sentenceOf(summaries: AgentSummary[]): string {
   if (summaries.length === 0) return 'No agent did anything.';
   const total = (count: (summary: AgentSummary) => number) => summaries.reduce((sum, each) => sum + count(each), 0);
-  const landed = plural(
+  const shipped = plural(
     total((each) => each.landed),
     'diff',
   );
   const held = formatCount(total((each) => each.verdicts.escalate));
-  return `${plural(summaries.length, 'agent')} worked: ${landed} landed, ${held} escalated, ${formatCount(total((each) => each.verdicts.deny))} denied.`;
+  return `${plural(summaries.length, 'agent')} worked: ${shipped} shipped, ${held} escalated, ${formatCount(total((each) => each.verdicts.deny))} denied.`;
 }
 
 function AgentRow({ summary, since, busiest }: { summary: AgentSummary; since: string; busiest: number }) {
@@ -115,11 +115,11 @@ function AgentRow({ summary, since, busiest }: { summary: AgentSummary; since: s
           </button>
         );
       })}
-      <span className="verdict" data-tone="accent">
+      <span className="verdict" data-tone="accent" title="Landed or pushed">
         {landed > 0 && (
           <>
             <GitMerge />
-            {landed} landed
+            {landed} shipped
           </>
         )}
       </span>
