@@ -11,8 +11,10 @@ export const DesktopRequest = z.discriminatedUnion('type', [
 ]);
 export type DesktopRequest = z.infer<typeof DesktopRequest>;
 
-/** `show-queue` follows a click on a notification or in the tray. */
-export type WindowEvent = ControlEvent | { type: 'show-queue'; approval: string | null };
+/** Where a click on a notification or in the tray leads. */
+export type Destination = { view: 'queue'; approval: string | null } | { view: 'agents'; agent: string };
+
+export type WindowEvent = ControlEvent | { type: 'go'; to: Destination };
 
 /** All that the preload exposes, as `window.belay`. */
 export interface Bridge {

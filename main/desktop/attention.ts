@@ -1,4 +1,5 @@
 import { app, Notification, nativeTheme } from 'electron';
+import type { Agent, AgentState } from '../../protocol/agents.ts';
 import type { Area } from '../../protocol/control.ts';
 import type { Connection } from '../cli/client.ts';
 import { runningAgents } from './quit.ts';
@@ -8,11 +9,19 @@ import type { MainWindow } from './window.ts';
 /** Linux notification servers read a body as markup, and part of this one comes from an agent. */
 const asText = (body: string) => (process.platform === 'linux' ? body.replaceAll('<', '‹') : body);
 
+/** Idle covers both a finished turn and a question in the terminal. */
+function news(before: AgentState | undefined, now: AgentState): string | undefined {
+  if (now === 'failed' && before !== 'failed') return 'has failed';
+  if (before !== 'working') return undefined;
+  return now === 'idle' ? 'waits for your input' : now === 'exited' ? 'has ended' : undefined;
+}
+
 /** Keeps the theme, badge and tray current, and notifies when something waits while the person looks elsewhere. */
 export async function watchAttention({ call, on }: Connection, window: MainWindow) {
   const tray = createTray(window);
   let notifications = false;
   let seen: Set<string> | undefined;
+  let states: Map<string, AgentState> | undefined;
   let halted: string | null = null;
   // Held here, since a collected notification loses its click.
   let shown: Notification | undefined;
@@ -36,7 +45,23 @@ export async function watchAttention({ call, on }: Connection, window: MainWindo
       seen = new Set(waiting.map(({ id }) => id));
       app.setBadgeCount(waiting.length);
       tray.count(waiting.length);
-      if (fresh) notify(`${fresh.agent} needs you`, fresh.summary, () => window.showQueue(fresh.id));
+      if (fresh)
+        notify(`${fresh.agent} needs you`, fresh.summary, () => window.go({ view: 'queue', approval: fresh.id }));
+    },
+    async agents() {
+      const agents = await call('agents.list', {});
+      const before = states;
+      states = new Map(agents.map(({ id, state }) => [id, state]));
+      const said = ({ id, state }: Agent) => before && news(before.get(id), state);
+      const stopped = agents.findLast(said);
+      if (!stopped) return;
+      // A turn that ends with a diff has been announced by that diff.
+      const queued = (await call('queue.list', {})).some(
+        ({ agentId, proposal }) => agentId === stopped.id && !proposal,
+      );
+      if (queued && stopped.state !== 'failed') return;
+      const body = stopped.problem ?? stopped.task.slice(0, 200);
+      notify(`${stopped.name} ${said(stopped)}`, body, () => window.go({ view: 'agents', agent: stopped.id }));
     },
     async controls() {
       const status = await call('status', {});
@@ -55,5 +80,5 @@ export async function watchAttention({ call, on }: Connection, window: MainWindo
       notify('Your agents are still running', 'Come back from the tray, or run belay again.', window.show);
     } else if (process.platform !== 'darwin') app.quit();
   });
-  await Promise.all([read.settings(), read.queue()]);
+  await Promise.all([read.settings(), read.queue(), read.agents()]);
 }

@@ -13,7 +13,7 @@ export function createTray(window: MainWindow) {
     tray?.setContextMenu(
       Menu.buildFromTemplate([
         { label: 'Open Belay', click: () => window.show() },
-        { label, enabled: waiting > 0, click: () => window.showQueue(null) },
+        { label, enabled: waiting > 0, click: () => window.go({ view: 'queue', approval: null }) },
         { type: 'separator' },
         { label: 'Quit Belay', click: () => app.quit() },
       ]),

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import { BrowserWindow, nativeTheme } from 'electron';
+import type { Destination } from '../../protocol/desktop.ts';
 import { appRoot } from '../app-files.ts';
 import { pageUrl, rendererFile } from './confinement.ts';
+import { zoomByKeys } from './zoom.ts';
 
 /** The one window. Closing destroys it, and `show` makes it again from what the supervisor holds. */
 export interface MainWindow {
   current(): BrowserWindow | null;
   load(): void;
   show(): void;
-  showQueue(approval: string | null): void;
+  go(to: Destination): void;
 }
 
 export function createMainWindow(): MainWindow {
@@ -43,6 +45,7 @@ export function createMainWindow(): MainWindow {
     made.webContents.on('render-process-gone', (_, { reason }) => {
       if (reason === 'crashed' || reason === 'oom') made.reload();
     });
+    zoomByKeys(made.webContents);
     loaded = made.loadURL(pageUrl).catch(console.error);
     window = made;
     return made;
@@ -59,10 +62,10 @@ export function createMainWindow(): MainWindow {
     current: () => window,
     load,
     show,
-    async showQueue(approval) {
+    async go(to) {
       show();
       await loaded;
-      window?.webContents.send('event', { type: 'show-queue', approval });
+      window?.webContents.send('event', { type: 'go', to });
     },
   };
 }

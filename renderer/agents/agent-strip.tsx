@@ -1,5 +1,6 @@
 import { Hand } from 'lucide-react';
 import { type Agent, isRunning } from '../../protocol/agents.ts';
+import { showHidden } from '../../protocol/hidden-characters.ts';
 import { showQueue } from '../state/navigation.ts';
 import { useQueue } from '../state/query.ts';
 import { Button } from '../ui/button.tsx';
@@ -20,7 +21,7 @@ export function AgentStrip({ agent }: { agent: Agent }) {
     <div className="agent-strip row" data-tone={first ? 'escalate' : 'neutral'}>
       {first && <Hand className="toned" />}
       <span className={first ? 'grow truncate' : 'grow truncate muted'}>
-        {first ? first.summary : isRunning(agent.state) ? agent.task.slice(0, 300) : ending(agent)}
+        {first ? showHidden(first.summary) : isRunning(agent.state) ? agent.task.slice(0, 300) : ending(agent)}
       </span>
       <CommandButton compact command={agentCommands(agent).resume} />
       {first && (

@@ -7,6 +7,7 @@ import { IconButton } from '../ui/button.tsx';
 import { Loaded } from '../ui/placeholder.tsx';
 import { AgentGrid } from './agent-grid.tsx';
 import { AgentPane } from './agent-pane.tsx';
+import { Interrupted } from './interrupted.tsx';
 import { inSidebarOrder, useSelectedAgent } from './selection.ts';
 import { Welcome } from './welcome.tsx';
 
@@ -24,8 +25,16 @@ export function AgentsView() {
       {(all) => {
         const agents = inSidebarOrder(all);
         if (!selected) return <Welcome />;
-        if (grid && agents.length > 0) return <AgentGrid agents={agents} toggle={toggle} />;
-        return <AgentPane key={selected.id} agent={selected} toggle={toggle} />;
+        return (
+          <>
+            <Interrupted agents={agents} />
+            {grid && agents.length > 0 ? (
+              <AgentGrid agents={agents} toggle={toggle} />
+            ) : (
+              <AgentPane key={selected.id} agent={selected} toggle={toggle} />
+            )}
+          </>
+        );
       }}
     </Loaded>
   );

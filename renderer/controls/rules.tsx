@@ -50,7 +50,7 @@ export function Rules({ rules }: { rules: PolicyView['rules'] }) {
   return (
     <Section
       title="Rules"
-      about="The most fired first. Rules are tripwires."
+      about="The most fired first, canaries included. Rules are tripwires."
       actions={
         <Input
           type="search"

@@ -11,6 +11,8 @@ export interface Draft {
   command: string;
   task: string;
   name: string;
+  /** Null until it is edited: the repository's own then applies. */
+  setup: string | null;
 }
 
 /** It outlives the dialog, so Escape loses nothing and the next agent starts from the same choices. */
@@ -22,6 +24,7 @@ export const useDraft = create<Draft>(() => ({
   command: '',
   task: '',
   name: '',
+  setup: null,
 }));
 
 export function launchOf(draft: Draft, sandbox: boolean): Input<'agents.launch'> {

@@ -5,7 +5,8 @@ import { useAttempt } from '../state/attempt.ts';
 import { call } from '../state/bridge.ts';
 import { showAgent } from '../state/navigation.ts';
 import { closeOverlay } from '../state/overlay.ts';
-import { useQuery, useSettings, useStatus } from '../state/query.ts';
+import { useAgents, useQuery, useSettings, useStatus } from '../state/query.ts';
+import { useSettled } from '../state/settled.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Input, Select, Textarea } from '../ui/fields.tsx';
@@ -13,19 +14,10 @@ import { Notice } from '../ui/notice.tsx';
 import { BaseField } from './base-field.tsx';
 import { type Draft, launchOf, useDraft } from './draft.ts';
 import { PathField } from './path-field.tsx';
+import { SetupField, saveSetup } from './setup-field.tsx';
 
 const edit = useDraft.setState;
-const chooseRepo = (repo: string) => edit((draft) => (repo === draft.repo ? draft : { repo, base: '' }));
-
-/** `value`, once typing has paused. */
-function useSettled(value: string): string {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(setSettled, 300, value);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
+const chooseRepo = (repo: string) => edit((draft) => (repo === draft.repo ? draft : { repo, base: '', setup: null }));
 
 export function NewAgentDialog({ repo }: { repo?: string }) {
   const draft = useDraft();
@@ -39,17 +31,18 @@ export function NewAgentDialog({ repo }: { repo?: string }) {
   const repository = useQuery('repository.open', path ? { path } : null);
   const agent = draft.agent || (adapters?.find(({ installed }) => installed) ?? adapters?.[0])?.id || '';
 
-  const [latest] = remembered;
+  const latest = useAgents().data?.findLast(({ scripted }) => !scripted)?.repo ?? remembered.at(-1);
   useEffect(() => chooseRepo(repo ?? (useDraft.getState().repo || latest || '')), [repo, latest]);
 
-  const bind = (key: keyof Draft) => ({
+  const bind = (key: Exclude<keyof Draft, 'setup'>) => ({
     value: draft[key],
     onChange: (event: { target: { value: string } }) => edit({ [key]: event.target.value }),
   });
 
   async function launch() {
+    if (draft.setup !== null) await saveSetup(draft.repo.trim(), draft.setup);
     const { id } = await call('agents.launch', launchOf({ ...draft, agent }, sandbox));
-    edit({ task: '', name: '' });
+    edit({ task: '', name: '', setup: null });
     closeOverlay();
     showAgent(id);
   }
@@ -121,6 +114,7 @@ export function NewAgentDialog({ repo }: { repo?: string }) {
           onChange={(file) => edit({ file })}
         />
       )}
+      <SetupField typed={path} repository={repository.data} />
       <Checkbox
         label="Run without the sandbox"
         checked={!sandbox}

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
+import { flushSync } from 'react-dom';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Input } from '../ui/fields.tsx';
 
@@ -57,10 +58,15 @@ interface ListProps<T> extends Titled {
 }
 
 export function ListSetting<T>({ noun, items, blank, onChange, children, ...titled }: ListProps<T>) {
+  const list = useRef<HTMLDivElement>(null);
+  function add() {
+    flushSync(() => onChange([...items, blank]));
+    list.current?.lastElementChild?.querySelector('input')?.focus();
+  }
   return (
-    <div className="stack list-setting">
+    <div ref={list} className="stack list-setting">
       <Setting {...titled}>
-        <Button compact icon={Plus} onClick={() => onChange([...items, blank])}>
+        <Button compact icon={Plus} onClick={add}>
           Add {noun}
         </Button>
       </Setting>

@@ -1,4 +1,5 @@
 import { ArrowDown, ArrowUp, Clapperboard, Pause, Play, Plus, Power, RotateCw, Search, SunMoon } from 'lucide-react';
+import { resumeAll } from '../agents/interrupted.tsx';
 import { inSidebarOrder, useSelectedAgent } from '../agents/selection.ts';
 import { startDemo } from '../agents/welcome.tsx';
 import { call, desktop } from '../state/bridge.ts';
@@ -10,6 +11,8 @@ import { toastFailure } from '../ui/toast.tsx';
 import { viewNames, views } from './views.ts';
 
 export const setPaused = (paused: boolean) => call('pause', { paused }).catch(toastFailure);
+
+const newAgent = () => openOverlay({ type: 'new-agent' });
 
 async function switchTheme() {
   const theme = matchMedia('(prefers-color-scheme: dark)').matches ? 'light' : 'dark';
@@ -28,7 +31,9 @@ export function AppCommands() {
   const stepping = { disabled: agents.length === 0, inTerminal: true, repeats: true };
 
   useCommands('Belay', [
-    { title: 'New agent', icon: Plus, keys: 'mod+n', run: () => openOverlay({ type: 'new-agent' }) },
+    { title: 'New agent', icon: Plus, keys: 'mod+n', run: newAgent },
+    { title: 'New agent', unlisted: true, keys: 'mod+shift+n', inTerminal: true, run: newAgent },
+    resumeAll(agents),
     paused
       ? { title: 'Unpause all', icon: Play, run: () => setPaused(false) }
       : { title: 'Pause all', icon: Pause, run: () => setPaused(true) },

@@ -1,7 +1,8 @@
 import './shell.css';
 import { Suspense, useEffect } from 'react';
+import type { Destination } from '../../protocol/desktop.ts';
 import { onEvent } from '../state/bridge.ts';
-import { showQueue, useNavigation } from '../state/navigation.ts';
+import { showAgent, showQueue, useNavigation } from '../state/navigation.ts';
 import { Loading } from '../ui/placeholder.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { Alarms } from './alarms.tsx';
@@ -12,10 +13,12 @@ import { Sidebar } from './sidebar.tsx';
 import { StatusBar } from './status-bar.tsx';
 import { views } from './views.ts';
 
+const go = (to: Destination) => (to.view === 'queue' ? showQueue(to.approval) : showAgent(to.agent));
+
 export function App() {
   const view = useNavigation((place) => place.view);
   const { Content } = views[view];
-  useEffect(() => onEvent((event) => event.type === 'show-queue' && showQueue(event.approval)), []);
+  useEffect(() => onEvent((event) => event.type === 'go' && go(event.to)), []);
   return (
     <div className="app">
       <AppCommands />

@@ -1,6 +1,7 @@
 import { Command as List } from 'cmdk';
 import { Inbox, Search, SquareTerminal } from 'lucide-react';
 import { useState } from 'react';
+import { showHidden } from '../../protocol/hidden-characters.ts';
 import { availableCommands } from '../state/commands.ts';
 import { showAgent, showQueue } from '../state/navigation.ts';
 import { closeOverlay } from '../state/overlay.ts';
@@ -15,18 +16,19 @@ export function Palette() {
   // Read once, so that a row arriving in the queue does not move another under the cursor.
   const [commands] = useState(() =>
     [
+      // First, so that Enter on an empty search opens an approval and never decides one.
+      ...queue.map(({ id, agent, summary }) => ({
+        group: 'Waiting for you',
+        title: `${agent}: ${showHidden(summary)}`,
+        icon: Inbox,
+        run: () => showQueue(id),
+      })),
       ...availableCommands().filter((command) => !command.unlisted),
       ...agents.map(({ id, name }) => ({
         group: 'Agents',
         title: name,
         icon: SquareTerminal,
         run: () => showAgent(id),
-      })),
-      ...queue.map(({ id, agent, summary }) => ({
-        group: 'Waiting for you',
-        title: `${agent}: ${summary}`,
-        icon: Inbox,
-        run: () => showQueue(id),
       })),
     ].map((command, index) => ({ ...command, id: String(index) })),
   );

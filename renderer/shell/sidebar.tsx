@@ -1,4 +1,5 @@
 import { Plus, Search } from 'lucide-react';
+import { useEffect } from 'react';
 import { navigate, useNavigation, type View } from '../state/navigation.ts';
 import { openOverlay } from '../state/overlay.ts';
 import { useQueue } from '../state/query.ts';
@@ -21,6 +22,10 @@ function ViewLink({ view, count = 0 }: { view: View; count?: number }) {
 
 export function Sidebar() {
   const waiting = useQueue().data?.filter((approval) => !approval.proposal).length;
+  // Most Linux desktops show no badge, but all show the title.
+  useEffect(() => {
+    document.title = waiting ? `(${waiting}) Belay` : 'Belay';
+  }, [waiting]);
   return (
     <nav className="sidebar" aria-label="Belay">
       <div className="brand row">

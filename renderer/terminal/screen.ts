@@ -3,7 +3,7 @@ import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { Terminal } from '@xterm/xterm';
-import { commandFor } from '../state/commands.ts';
+import { chordOf, commandFor } from '../state/commands.ts';
 import { currentTheme, darkScheme } from './theme.ts';
 
 const font = '"JetBrains Mono Variable"';
@@ -12,8 +12,18 @@ await document.fonts.load(`12px ${font}`);
 
 export type Screen = ReturnType<typeof openScreen>;
 
+interface Options {
+  label: string;
+  small: boolean;
+  /** The program is an agent CLI, whose prompt can have many lines. */
+  composes: boolean;
+}
+
+/** A terminal has no code for Shift+Enter. The agent CLIs read this one as a new line. */
+const altEnter = '\x1b\r';
+
 /** An xterm in `host`, themed, with search and links. */
-export function openScreen(host: HTMLElement, { label, small }: { label: string; small: boolean }) {
+export function openScreen(host: HTMLElement, { label, small, composes }: Options) {
   const links = {
     activate: (_: MouseEvent, url: string) => void window.open(url),
     // The text of a link may say anything, so the tooltip says where it leads.
@@ -35,7 +45,12 @@ export function openScreen(host: HTMLElement, { label, small }: { label: string;
   const fit = new FitAddon();
   const search = new SearchAddon();
   for (const addon of [fit, search, new WebLinksAddon(links.activate, links)]) xterm.loadAddon(addon);
-  xterm.attachCustomKeyEventHandler((event) => !commandFor(event));
+  xterm.attachCustomKeyEventHandler((event) => {
+    if (!composes || event.isComposing || chordOf(event) !== 'shift+enter') return !commandFor(event);
+    event.preventDefault();
+    if (event.type === 'keydown') xterm.input(altEnter);
+    return false;
+  });
   xterm.open(host);
   xterm.textarea?.setAttribute('aria-label', label);
 

@@ -35,7 +35,7 @@ function fitTo(host: HTMLElement, { xterm, fit }: Screen, resized: (cols: number
 }
 
 export function Terminal({
-  agent: { id, name, state },
+  agent: { id, name, state, adapter },
   shell = false,
   small = false,
   focused = false,
@@ -47,17 +47,18 @@ export function Terminal({
   const [finding, setFinding] = useState(false);
   const [active, setActive] = useState(false);
   const label = shell ? `Shell of ${name}` : `Terminal of ${name}`;
+  const composes = !shell && adapter !== 'command' && adapter !== 'builtin';
   const alive = link !== undefined && 'alive' in link && link.alive;
 
   useEffect(() => {
-    const opened = openScreen(host.current as HTMLElement, { label, small });
+    const opened = openScreen(host.current as HTMLElement, { label, small, composes });
     const detach = attach(opened.xterm, { agent: id, shell }, setLink);
     setScreen(opened);
     return () => {
       detach();
       opened.close();
     };
-  }, [id, shell, small, label]);
+  }, [id, shell, small, label, composes]);
 
   useEffect(() => {
     if (!screen || !link) return;
@@ -69,6 +70,11 @@ export function Terminal({
   useEffect(() => {
     if (focused) screen?.xterm.focus();
   }, [focused, screen]);
+
+  // The Resume button leaves with the keyboard.
+  useEffect(() => {
+    if (focused && alive && document.activeElement === document.body) screen?.xterm.focus();
+  }, [focused, alive, screen]);
 
   const commands = [
     {

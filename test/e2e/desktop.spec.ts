@@ -68,7 +68,7 @@ test('with the window closed an agent works on, notifies when it waits, and a se
   open,
   world,
 }) => {
-  const { app, page, run } = await open();
+  const { app, page, run, lookAway } = await open();
   const hold = asks('out', 'host.run', { command: 'true', why: 'to be held' });
   const agent = await run(
     world.repo(),
@@ -76,15 +76,11 @@ test('with the window closed an agent works on, notifies when it waits, and a se
     `echo before; until [ -e go ]; do sleep 0.1; done; echo after; ${hold}`,
   );
   await expect(screenOf(page, 'night')).toContainText('before');
-  await app.evaluate(({ app, BrowserWindow, Notification }) => {
-    globalThis.notified = [];
-    Notification.prototype.show = function () {
-      globalThis.notified.push(this);
-    };
+  const { titles, clickLast } = await lookAway();
+  await app.evaluate(({ app, BrowserWindow }) => {
     app.setBadgeCount = (count) => Object.assign(globalThis, { badge: count });
     BrowserWindow.getAllWindows()[0].close();
   });
-  const titles = () => app.evaluate(() => globalThis.notified.map(({ title }) => title));
   await expect.poll(titles).toEqual(['Your agents are still running']);
   writeFileSync(join(agent.worktree, 'go'), '');
   await expect.poll(titles).toContain('night needs you');
@@ -96,7 +92,7 @@ test('with the window closed an agent works on, notifies when it waits, and a se
   const reopened = await reopening;
   await expect(screenOf(reopened, 'night')).toContainText(/before\s*after/);
 
-  await app.evaluate(() => globalThis.notified.at(-1).emit('click'));
+  await clickLast();
   await expect(reopened.getByRole('heading', { name: 'Queue', exact: true })).toBeVisible();
   expect(await callFrom(reopened)('queue.list', {})).toMatchObject([{ agent: 'night' }]);
 });
@@ -132,6 +128,32 @@ test('quitting names what it interrupts, and the agent comes back dead with its 
   const exit = once(app.process(), 'exit');
   app.process().kill('SIGTERM');
   expect(await exit).toEqual([0, null]);
+});
+
+test('a failure notifies, and a turn that ends with a diff notifies once', async ({ open, world }) => {
+  const w = await open();
+  const { titles } = await w.lookAway();
+  const repo = world.repo();
+  await w.run(repo, 'author', 'echo more >> README.md');
+  await w.inState('author', 'exited');
+  await expect(w.page.getByRole('button', { name: 'author exited' })).toBeVisible();
+  await w.run(repo, 'broken', 'exit 3');
+  await expect.poll(titles).toEqual(['author needs you', 'broken has failed']);
+});
+
+test('several interrupted agents resume with one click', async ({ open, world }) => {
+  const first = await open();
+  const repo = world.repo();
+  for (const name of ['one', 'two', 'stopped']) await first.launch(repo, { name });
+  await first.call('agents.stop', { agent: 'stopped' });
+  await first.quit();
+
+  const { page } = await open();
+  await expect(page.getByText('2 agents were interrupted.')).toBeVisible();
+  await page.getByRole('button', { name: 'Resume all' }).click();
+  for (const name of ['one working', 'two working', 'stopped exited'])
+    await expect(page.getByRole('button', { name })).toBeVisible();
+  await expect(page.getByText('were interrupted')).toBeHidden();
 });
 
 test('a supervisor that cannot start says why, and leaves the data as it is', async ({ world }) => {

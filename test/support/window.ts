@@ -52,6 +52,20 @@ export async function openWindow(world: World, { env = {}, args = [] }: Options 
     /** Launches a shell script as an agent. */
     run: (repo: string, name: string, script: string) =>
       call('agents.launch', { repo, name, agent: 'command', command: ['bash', '-c', script] }),
+    /** As if another window were in front. Notifications are then caught instead of shown. */
+    async lookAway() {
+      await app.evaluate(({ BrowserWindow, Notification }) => {
+        globalThis.notified = [];
+        BrowserWindow.getAllWindows()[0].isFocused = () => false;
+        Notification.prototype.show = function () {
+          globalThis.notified.push(this);
+        };
+      });
+      return {
+        titles: () => app.evaluate(() => globalThis.notified.map(({ title }) => title)),
+        clickLast: () => app.evaluate(() => globalThis.notified.at(-1).emit('click')),
+      };
+    },
     async resize(width: number, height = 720) {
       await app.evaluate(
         ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size[0], size[1]),
