@@ -22,7 +22,7 @@ export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>, {
 
   const [broken] = [...document.errors, ...document.warnings];
   // What a copy from a web page leaves behind, and YAML reports as something else.
-  const pasted = broken && /^(```)|^ *(?:\w+:)?\u00a0/m.exec(text);
+  const pasted = broken && /^(```)|^[ -]*(?:\w+:)?\u00a0/m.exec(text);
   if (pasted)
     throw at(pasted.index, pasted[1] ? 'Remove the ``` lines' : 'Replace the no-break space with a plain one');
   if (broken) throw at(broken.pos[0], broken.code === 'MULTIPLE_DOCS' ? 'Remove the second ---' : broken.message);
