@@ -1,8 +1,14 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { flushSync } from 'react-dom';
+import type { Settings } from '../../protocol/settings.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Input } from '../ui/fields.tsx';
+
+export interface Form {
+  settings: Settings;
+  edit(part: Partial<Settings>): void;
+}
 
 interface Titled {
   title: string;

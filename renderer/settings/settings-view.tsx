@@ -13,12 +13,19 @@ import { Page, Section } from '../ui/section.tsx';
 import { toastFailure } from '../ui/toast.tsx';
 import { ViewHeader } from '../ui/view-header.tsx';
 import { DiskUse } from './disk-use.tsx';
-import { EvidenceSettings, LimitSettings, NetworkSettings, RepositorySettings } from './sections.tsx';
+import { EvidenceSettings } from './evidence-settings.tsx';
+import { LimitSettings } from './limit-settings.tsx';
+import { NetworkSettings } from './network-settings.tsx';
+import { RepositorySettings } from './repository-settings.tsx';
 import { Setting } from './setting.tsx';
 
 /** Unsaved edits. They outlive the view, so a look at the queue loses none. */
 const useEdits = create<Partial<Settings>>(() => ({}));
 const discard = () => useEdits.setState({}, true);
+
+/** A pasted host or path often brings a space, with which it would never match. */
+const trimmed = (settings: Settings): Settings =>
+  JSON.parse(JSON.stringify(settings), (_, value) => (typeof value === 'string' ? value.trim() : value));
 
 const themes = [
   { value: 'system', label: 'System', icon: Monitor },
@@ -35,7 +42,7 @@ function SettingsForm({ saved }: { saved: Settings }) {
 
   async function save(event: FormEvent) {
     event.preventDefault();
-    if (await saving.run(() => call('settings.set', settings))) discard();
+    if (await saving.run(() => call('settings.set', trimmed(settings)))) discard();
   }
 
   return (

@@ -8,7 +8,8 @@ test('settings are kept until saved, apply at once, and outlive a restart', asyn
   const sink = join(world.dir, 'receipts.jsonl');
   await page.keyboard.press('ControlOrMeta+,');
   await page.getByRole('button', { name: 'Add port' }).click();
-  await page.keyboard.type('postgres\t70000');
+  await page.keyboard.type(' postgres ');
+  await page.getByLabel('Port', { exact: true }).fill('70000');
   await page.getByLabel('Tokens').fill('50000');
   await page.getByRole('button', { name: 'Add sink' }).click();
   await page.keyboard.type(sink);

@@ -1,0 +1,78 @@
+import type { Settings } from '../../protocol/settings.ts';
+import { Section } from '../ui/section.tsx';
+import { Cell, type Form, ListSetting } from './setting.tsx';
+
+export function NetworkSettings({ settings: { network }, edit }: Form) {
+  const change = (part: Partial<Settings['network']>) => edit({ network: { ...network, ...part } });
+  return (
+    <Section
+      title="Network"
+      about="Common package registries and documentation sites are open already. Any other host asks once for each agent."
+    >
+      <div className="card rows">
+        <ListSetting
+          title="Open hosts"
+          about="Open to every agent, even at a private address."
+          noun="host"
+          items={network.hosts}
+          blank=""
+          onChange={(hosts) => change({ hosts })}
+        >
+          {(host, replace) => <Cell label="Host" example="host, *.host or host:port" value={host} onChange={replace} />}
+        </ListSetting>
+        <ListSetting
+          title="Ports on this machine"
+          about="Agents reach these as localhost, such as your database."
+          noun="port"
+          items={network.hostPorts}
+          blank={{ name: '', port: 0 }}
+          onChange={(hostPorts) => change({ hostPorts })}
+        >
+          {(item, replace) => (
+            <>
+              <Cell
+                label="Port name"
+                example="postgres"
+                value={item.name}
+                onChange={(name) => replace({ ...item, name })}
+              />
+              <Cell
+                type="number"
+                label="Port"
+                example="5432"
+                value={item.port || ''}
+                onChange={(port) => replace({ ...item, port: Number(port) })}
+              />
+            </>
+          )}
+        </ListSetting>
+        <ListSetting
+          title="Private registries"
+          about="Name the variable in Belay's environment that holds the credential."
+          noun="registry"
+          items={network.registries}
+          blank={{ url: '', tokenEnv: '' }}
+          onChange={(registries) => change({ registries })}
+        >
+          {(item, replace) => (
+            <>
+              <Cell
+                type="url"
+                label="Registry address"
+                example="https://npm.example.com"
+                value={item.url}
+                onChange={(url) => replace({ ...item, url })}
+              />
+              <Cell
+                label="Credential variable"
+                example="NPM_TOKEN"
+                value={item.tokenEnv}
+                onChange={(tokenEnv) => replace({ ...item, tokenEnv })}
+              />
+            </>
+          )}
+        </ListSetting>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,37 @@
+import { Section } from '../ui/section.tsx';
+import { Cell, type Form, ListSetting } from './setting.tsx';
+
+export function RepositorySettings({ settings, edit }: Form) {
+  return (
+    <Section title="Repositories">
+      <div className="card rows">
+        <ListSetting
+          title="Remembered repositories"
+          about="A setup command runs in the sandbox of each new workspace, before the agent starts."
+          noun="repository"
+          items={settings.repositories}
+          blank={{ path: '', setup: '' }}
+          onChange={(repositories) => edit({ repositories })}
+        >
+          {(item, replace) => (
+            <>
+              <Cell
+                label="Repository path"
+                example="/path/to/repository"
+                value={item.path}
+                onChange={(path) => replace({ ...item, path })}
+              />
+              <Cell
+                optional
+                label="Setup command"
+                example="setup command, such as npm ci"
+                value={item.setup}
+                onChange={(setup) => replace({ ...item, setup })}
+              />
+            </>
+          )}
+        </ListSetting>
+      </div>
+    </Section>
+  );
+}
