@@ -87,7 +87,13 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
   const db = openStore(home);
   const [userEnv, policies] = await Promise.all([userEnvironment(env), openPolicies({ home, changed })]);
   const reservations = openReservations(db);
-  const ledger = openLedger({ db, home, settings, changed, onSetAside: reservations.forgetReceipts });
+  // A full disk makes canaries miss, and that halt should end with its cause.
+  let refire = false;
+  const onWritable = () => {
+    refire = true;
+    agents.flush();
+  };
+  const ledger = openLedger({ db, home, settings, changed, onWritable, onSetAside: reservations.forgetReceipts });
   const agents = openAgentRecords(db, home, changed);
   const redactorOf = createRedactors(agents);
   const { judge, factsOf, openHosts } = createJudge({ home, policies, agents, settings, userEnv });
@@ -184,7 +190,11 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
   const chores = [
     every(1000, closing.signal, diffs.voidEdited),
     every(1000, closing.signal, () => queuePolicyChanges(core)),
-    every(2000, closing.signal, canaries.fireIfDue),
+    every(2000, closing.signal, () => {
+      const firing = refire ? canaries.fire() : canaries.fireIfDue();
+      refire = false;
+      return firing;
+    }),
     every(2000, closing.signal, terminals.save),
     every(3000, closing.signal, watch.look),
     every(5000, closing.signal, queue.expire),
@@ -199,6 +209,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
       stopServing();
       await Promise.all([runner.stopAll(), terminals.endShells(), gates.close(), ...chores]);
       await Promise.all([terminals.save(), diffs.settled()]);
+      agents.flush();
       await ledger.close();
       db.close();
     },

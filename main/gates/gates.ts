@@ -1,9 +1,11 @@
 import type { GateResult } from '../../protocol/approvals.ts';
 import type { Report } from '../../protocol/memory.ts';
+import { repositoryProblem } from '../../workspaces/health.ts';
 import { recordEvent } from '../agents/events.ts';
 import { changeOf, type Row } from '../approvals/rows.ts';
 import type { Core } from '../core.ts';
 import { cleaned } from '../dispatch/describe.ts';
+import { explained } from '../store/failure.ts';
 import type { Checks } from './checks.ts';
 import { type Finding, openResults } from './results.ts';
 import { scanDiff } from './secret-scan.ts';
@@ -27,7 +29,7 @@ export type Gates = ReturnType<typeof createGates>;
 export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => Promise<Report | null>) {
   const { db, ledger, agents, queue, policies, changed } = core;
   const results = openResults(db);
-  const running = new Map<string, { approval: string; abort: AbortController; done: Promise<void> }>();
+  const running = new Map<string, { approval: string; abort: AbortController; done: Promise<unknown> }>();
 
   async function gatesOf(row: Row): Promise<Gate[]> {
     const change = changeOf(row);
@@ -66,7 +68,13 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
   }
 
   async function run(row: Row, { find, command, ...gate }: Gate, signal: AbortSignal): Promise<void> {
-    const finding = await find(signal).catch((error: Error): Finding => ({ state: 'crashed', output: error.message }));
+    // A full disk or a missing repository says nothing about the diff, so the gate runs again when next asked.
+    const finding = await find(signal).catch((error: Error): Finding => {
+      if (explained(error) !== error) throw error;
+      return { state: 'crashed', output: error.message };
+    });
+    const missing = finding.state === 'crashed' && (await repositoryProblem(agents.makerOf(row.agent).workspace));
+    if (missing) throw new Error(missing);
     if (signal.aborted) return;
     const passed = finding.state === 'passed';
     ledger.transaction(() => {
@@ -102,7 +110,7 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
       ) {
         const abort = new AbortController();
         const done = run(row, gate, abort.signal)
-          .catch((error: Error) => console.error(`Could not record a gate: ${error.message}`))
+          .catch((error: Error) => error)
           .finally(() => running.delete(key));
         running.set(key, { approval: row.id, abort, done });
       }
@@ -136,8 +144,9 @@ export function createGates(core: Core, checks: Checks, reportOf: (row: Row) => 
     /** Waits for the required gates, and throws unless each has passed or was overridden. */
     async pass(row: Row): Promise<void> {
       const { finished, present } = await start(row);
-      await finished;
+      const hindrance = (await finished).find((ending) => ending instanceof Error);
       queue.rows.getPending(row.id);
+      if (hindrance) throw hindrance;
       const blocking = present().find(({ required, state, override }) => required && state !== 'passed' && !override);
       if (!blocking) return;
       throw new Error(

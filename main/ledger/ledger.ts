@@ -26,6 +26,8 @@ interface Parts {
   changed(area: Area): void;
   /** Runs in the transaction that begins a new chain, for tables that hold a seq of the old one. */
   onSetAside?(): void;
+  /** Runs once receipts can be written again. */
+  onWritable?(): void;
 }
 
 export type Ledger = ReturnType<typeof openLedger>;
@@ -69,6 +71,7 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
       { identity: 'system', point: 'startup', decision: 'warn', reason: 'ledger.writable-again' },
       { summary: `Receipts could not be written from ${since}, so actions were denied`, note: problem },
     );
+    parts.onWritable?.();
   }
   const catchUp = () => upkeep(() => writes.catchUp(recordOutage));
 

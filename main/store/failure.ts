@@ -8,13 +8,21 @@ const causes: [RegExp, string][] = [
   ],
 ];
 
+const sentenceFor = (error: unknown) =>
+  causes.find(([pattern]) => pattern.test(String((error as { code?: string }).code)))?.[1];
+
+/** How git and the OS say it. Their words stay, since the disk may be the repository's. */
+const noSpace = /no space left on device|out of diskspace/i;
+const freeSpace = 'The disk there is full. Free some space, then try again.';
+
 /** Whether SQLite refused for a reason outside Belay, before or after `explained`. */
 export const isStorageFailure = (error: unknown): boolean =>
-  error instanceof Error && (explained(error) !== error || isStorageFailure(error.cause));
+  error instanceof Error && (sentenceFor(error) !== undefined || isStorageFailure(error.cause));
 
-/** Gives a failure of SQLite a sentence that names the cause and the next step. Other errors pass as they are. */
+/** Gives a failure of SQLite or the disk a sentence that names the cause and the next step. Others pass as they are. */
 export function explained(error: unknown): Error {
-  const code = String((error as { code?: string }).code);
-  const sentence = causes.find(([pattern]) => pattern.test(code))?.[1];
+  const { message } = error as Error;
+  const diskFull = noSpace.test(message) && !message.includes(freeSpace);
+  const sentence = diskFull ? `${message.trim()}\n${freeSpace}` : sentenceFor(error);
   return sentence ? new Error(sentence, { cause: error }) : (error as Error);
 }
