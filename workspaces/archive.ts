@@ -12,9 +12,9 @@ import { recordCommit } from './trees.ts';
 import { moveRefs, ownRef } from './user-refs.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Ignored folders that a tool makes again. Any other may be somebody's results, and is kept. */
+/** Ignored folders that a tool makes again, besides those that it tags as caches. Any other may be somebody's results, and is kept. */
 const regenerated =
-  /(^|\/)(node_modules|\.?venv|__pycache__|\.tox|\.\w+_cache|\.gradle|\.next|\.nuxt|\.turbo|\.parcel-cache|target|dist|build)\/$/;
+  /(^|\/)(node_modules|\.?venv|__pycache__|\.tox|\.\w+_cache|\.gradle|\.next|\.nuxt|\.turbo|\.parcel-cache)\/$/;
 const homeCaches = ['.cache', '.npm'];
 
 /** What is left of an archived worktree: all that no ref can hold, such as ignored files and nested repositories. */
@@ -52,8 +52,10 @@ export function archive(ws: Workspace): Promise<string> {
       await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
     );
     await git(['read-tree', '--reset', '-u', await trustedGit(ws)(['mktree'])]);
-    for (const path of ignored.filter((each) => regenerated.test(each))) {
-      if (!(await statOf(join(keptOf(ws), path, '.git')))) await removeFolder(join(keptOf(ws), path));
+    for (const path of ignored.filter((each) => each.endsWith('/'))) {
+      const holds = (name: string) => statOf(join(keptOf(ws), path, name));
+      const isCache = regenerated.test(path) || (await holds('CACHEDIR.TAG'));
+      if (isCache && !(await holds('.git'))) await removeFolder(join(keptOf(ws), path));
     }
     for (const name of homeCaches) await removeFolder(join(ws.home, name));
     return ref;

@@ -8,6 +8,7 @@ import { inTurn } from './in-turn.ts';
 import { settleJournal } from './landing-journal.ts';
 import { isRebasing, listAgentIndex } from './private-repository.ts';
 import { targetTip } from './repository.ts';
+import { shellLine } from './shell-line.ts';
 import { snapshot } from './snapshot.ts';
 import { applyExactly, editsBetween, mergeTrees, treeOf } from './trees.ts';
 import type { Workspace } from './workspace.ts';
@@ -34,12 +35,11 @@ async function plan(ws: Workspace): Promise<Plan> {
   if (merged.tree) return ready(tipTree, merged.tree);
   // The target is behind the agent, so no merge could help: show the whole difference.
   if (await isAncestor(trustedGit(ws), tip, base.anchor)) return ready(tipTree, tree);
-  const origin = `origin/${ws.target}`;
-  const word = /^[\w./-]+$/.test(origin) ? origin : `'${origin.replaceAll("'", "'\\''")}'`;
+  const origin = shellLine([`origin/${ws.target}`]);
   return {
     state: 'conflict',
     paths: merged.conflicts,
-    advice: `${ws.target} has moved and conflicts with your work${inPaths(merged.conflicts)}. Commit your work, run \`git fetch origin && git merge ${word}\`, resolve the conflicts, commit, and propose again.`,
+    advice: `${ws.target} has moved and conflicts with your work${inPaths(merged.conflicts)}. Commit your work, run \`git fetch origin && git merge ${origin}\`, resolve the conflicts, commit, and propose again.`,
   };
 }
 

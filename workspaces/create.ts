@@ -1,7 +1,7 @@
 import { copyFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pinAttributes, specialEntries } from './attributes.ts';
-import { removeFolder, statOf } from './files.ts';
+import { removeFolder, statOf, textOf } from './files.ts';
 import { isAncestor, setupGit, snapshotIndex, splitLines, trustedGit, userGit } from './git.ts';
 import { hasLfs, lfsStore, type Origin, writeGitDirs } from './git-dirs.ts';
 import { copyIncluded } from './include.ts';
@@ -64,6 +64,7 @@ async function build(ws: Workspace, origin: Origin, commit: string): Promise<Cre
 
   const warnings = [
     ...filterWarnings(filters, origin),
+    ...loginWarnings(await textOf(join(origin.commonDir, 'config'))),
     ...(await checkOutSubmodules(ws.repo, ws.worktree, submodules)),
   ];
   if (submodules.length) warnings.push('Edits inside a submodule are not part of the diff and do not land.');
@@ -92,6 +93,14 @@ function filterWarnings(filters: Set<string>, origin: Origin): string[] {
       ? []
       : 'Git LFS is not set up, so its files are pointers. Run git lfs install and git lfs pull.';
   });
+}
+
+/** The sandbox covers the repository's config with a stand-in, but the cover comes off when git replaces the file. */
+function loginWarnings(config: string): string[] {
+  if (!/https?:\/\/[^/\s]+@|extraheader\s*=/i.test(config)) return [];
+  return [
+    "The repository's git config holds a login, which the agent can read if that file changes while it runs. Move it to a credential helper.",
+  ];
 }
 
 /** A remote base may have no local branch yet, or one that lacks its commits. */

@@ -31,17 +31,20 @@ export async function stageEdits(git: Git, edits: Edit[], env?: NodeJS.ProcessEn
 export const treeOf = (ws: Workspace, commit: string): Promise<string> =>
   trustedGit(ws)(['rev-parse', '--verify', `${commit}^{tree}`]);
 
+export const withEdits = (ws: Workspace, tree: string, edits: Edit[]): Promise<string> =>
+  withScratch(ws, async (index) => {
+    const [git, env] = [trustedGit(ws), { GIT_INDEX_FILE: index }];
+    await git(['read-tree', tree], { env });
+    await stageEdits(git, edits, env);
+    return git(['write-tree'], { env });
+  });
+
 /** The tree of `onto` with exactly this diff applied, or null where it has moved in the same files. */
 export async function applyExactly(ws: Workspace, { from, to }: { from: string; to: string }, onto: string) {
   if ((await treeOf(ws, onto)) === from) return to;
   const git = trustedGit(ws);
   const edits = await editsBetween(git, from, to);
-  const tree = await withScratch(ws, async (index) => {
-    const env = { GIT_INDEX_FILE: index };
-    await git(['read-tree', onto], { env });
-    await stageEdits(git, edits, env);
-    return git(['write-tree'], { env });
-  });
+  const tree = await withEdits(ws, onto, edits);
   // Comparing the two diffs also catches a file that took the place of a folder, or the reverse.
   return JSON.stringify(await editsBetween(git, onto, tree)) === JSON.stringify(edits) ? tree : null;
 }

@@ -34,6 +34,14 @@ test('an archive holds all unlanded work, frees the disk, and comes back as it w
   expect([state(), await snapshot(agent.ws)]).toEqual([before, tree]);
 });
 
+test('an ignored folder is removed only if it is known to be a cache', async () => {
+  const agent = await scene({ '.gitignore': 'build/\ntarget/\n' }).launch();
+  agent.write({ 'build/results.csv': 'a night of work', 'target/CACHEDIR.TAG': '', 'target/debug/app': 'x' });
+  await archive(agent.ws);
+  await restoreArchive(agent.ws);
+  expect([agent.has('build/results.csv'), agent.has('target')]).toEqual([true, false]);
+});
+
 test('nothing is removed when the archive cannot be saved', async () => {
   const { user, launch } = scene();
   const agent = await launch();

@@ -201,3 +201,15 @@ test('a filter that cannot run is named', async () => {
     expect.stringContaining('LFS is not set up'),
   ]);
 });
+
+test.each([
+  ['remote.origin.url', 'https://me:hunter2@example.invalid/shop.git', true],
+  ['http.https://example.invalid/.extraheader', 'Authorization: hunter2', true],
+  ['remote.origin.url', 'ssh://git@example.invalid/shop.git', false],
+])('a login in %s is pointed out, and not quoted', async (key, value, warned) => {
+  const { user, launch } = scene();
+  user.sh(`git config ${key} '${value}'`);
+  const { warnings } = await launch();
+  expect(warnings).toEqual(warned ? [expect.stringMatching(/credential helper/)] : []);
+  expect(String(warnings)).not.toContain('hunter2');
+});

@@ -112,3 +112,16 @@ function applyStep(dir, name, verb, content) {
   if (verb === 'link') symlinkSync('a.txt', file);
   else if (verb !== 'remove') writeFileSync(file, `${content}`, { mode: verb === 'write' ? 0o644 : 0o755 });
 }
+
+test('undo overwrites nothing that no checkpoint holds', async () => {
+  const agent = await scene().launch();
+  agent.write({ '.env': 'old', data: 'a file', 'pkg/lib.js': 'old', 'a.txt': 'old' });
+  const tree = await checkpoint(agent.ws);
+  agent.sh('rm data; mv pkg pkg.old');
+  await snapshot(agent.ws);
+  agent.sh('mv pkg.old pkg; cd pkg; git init -q; git add .; git commit -qm nested');
+  const unsaved = { '.env': 'new', 'data/results': 'new', 'pkg/lib.js': 'new' };
+  agent.write({ ...unsaved, '.gitignore': '.env\ndata/\n', 'a.txt': 'new' });
+  await restoreCheckpoint(agent.ws, tree);
+  expect([...Object.keys(unsaved), 'a.txt'].map(agent.read)).toEqual(['new', 'new', 'new', 'old']);
+});
