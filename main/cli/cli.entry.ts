@@ -4,6 +4,7 @@ import packageJson from '../../package.json' with { type: 'json' };
 import { agentCommands } from './agents.ts';
 import { checkCommands } from './check.ts';
 import { evidenceCommands } from './evidence.ts';
+import { loginCommands } from './login.ts';
 import { printable } from './print.ts';
 import { queueCommands } from './queue.ts';
 import { supervisorCommands } from './supervisor.ts';
@@ -29,7 +30,8 @@ const program = new Command('belay')
   .enablePositionalOptions()
   .helpCommand(true)
   .exitOverride();
-for (const add of [supervisorCommands, agentCommands, queueCommands, evidenceCommands, checkCommands]) add(program);
+const groups = [supervisorCommands, loginCommands, agentCommands, queueCommands, evidenceCommands, checkCommands];
+for (const add of groups) add(program);
 
 try {
   await program.parseAsync(process.argv.length > 2 ? process.argv.slice(2) : ['open'], { from: 'user' });

@@ -35,9 +35,12 @@ export const allowedEnvironment = (env: UserEnv, extra: string[]): Record<string
   COLORTERM: 'truecolor',
 });
 
+/** Servers print 0.0.0.0 as their address, and it leads to loopback. */
+export const noProxy = 'localhost,127.0.0.1,0.0.0.0,::1';
+
 export function proxyEnvironment(port: number): Record<string, string> {
   const url = `http://127.0.0.1:${port}`;
-  const lower = { http_proxy: url, https_proxy: url, no_proxy: 'localhost,127.0.0.1,::1' };
+  const lower = { http_proxy: url, https_proxy: url, no_proxy: noProxy };
   return {
     ...lower,
     ...Object.fromEntries(Object.entries(lower).map(([name, value]) => [name.toUpperCase(), value])),

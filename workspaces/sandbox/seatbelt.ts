@@ -1,8 +1,7 @@
+import { shellLine } from '../shell-line.ts';
 import { bareShell } from './bare-shell.ts';
 import type { Confinement } from './bubblewrap.ts';
 import { realOf } from './view.ts';
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Seatbelt starts from everything readable, so the places where people keep things are taken away. */
 const personal = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
@@ -15,7 +14,7 @@ export async function seatbelt({ command, view }: Confinement, socketDir: string
   );
   const line = wrapCommandWithSandboxMacOS({
     // The package sets a TMPDIR that every sandbox would share.
-    command: `export TMPDIR=${quoted(temp)}; exec ${command.map(quoted).join(' ')}`,
+    command: `export TMPDIR=${shellLine([temp])}; exec ${shellLine(command)}`,
     needsNetworkRestriction: true,
     allowLocalBinding: true,
     allowUnixSockets: [realOf(socketDir)],

@@ -1,4 +1,5 @@
 import type { Reply } from '../../../protocol/actions.ts';
+import type { UserEnv } from '../../../workspaces/sandbox/environment.ts';
 import type { Workspace } from '../../../workspaces/workspace.ts';
 
 export type Provider = 'anthropic' | 'openai';
@@ -22,7 +23,7 @@ export interface Start {
   sessionId: string | null;
   sandboxed: boolean;
   /** The user's login environment. An adapter picks from it and never passes it on whole. */
-  userEnv: Record<string, string | undefined>;
+  userEnv: UserEnv;
   /** The agent's socket. */
   socket: string;
   /** As the agent reaches it: `/mcp` has the named tools, and `/model` stands for the upstream's base URL. */
@@ -55,6 +56,8 @@ export interface Adapter {
   label: string;
   /** The CLI on the user's PATH, the versions it was tested with, and the oldest that fails closed. */
   cli?: { program: string; tested: string[]; minimum: string };
+  /** How the CLI signs in, so that it leaves `file` in the folder `fresh`. Agents will find that in `shared`. */
+  login?: { args: string[]; file: string; env(fresh: string, shared: string): Record<string, string> };
   /** It has an idle prompt that takes a pasted message, and a conversation to resume. */
   converses: boolean;
   /** Its start hook fires only with the first prompt. */

@@ -1,7 +1,9 @@
+import type { UserEnv } from '../../../workspaces/sandbox/environment.ts';
 import type { Start } from './adapter.ts';
-import { type Env, requireProgram } from './programs.ts';
+import { requireProgram } from './programs.ts';
 
-export const findCurl = (env: Env) => requireProgram('curl', env, "Install it: the agent's hooks reach Belay with it.");
+export const findCurl = (env: UserEnv) =>
+  requireProgram('curl', env, "Install it: the agent's hooks reach Belay with it.");
 
 /** Posts standard input to the agent's socket. `-q` comes first, or curl would read a .curlrc that the agent wrote. */
 export async function hookArgs(
@@ -12,5 +14,3 @@ export async function hookArgs(
   const target = ['--noproxy', '*', '--unix-socket', socket, `http://localhost/v1/hooks/${adapter}`];
   return [await findCurl(userEnv), '-q', '-sSf', ...post, ...target];
 }
-
-export const shellLine = (args: string[]): string => args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`).join(' ');

@@ -1,8 +1,6 @@
 import { access, constants, stat } from 'node:fs/promises';
 import { delimiter, isAbsolute, join } from 'node:path';
-import type { Start } from './adapter.ts';
-
-export type Env = Start['userEnv'];
+import type { UserEnv } from '../../../workspaces/sandbox/environment.ts';
 
 const isProgram = (path: string) =>
   access(path, constants.X_OK)
@@ -10,7 +8,7 @@ const isProgram = (path: string) =>
     .catch(() => false);
 
 /** Relative folders in PATH are passed over: they would name files that an agent can write. */
-export async function findProgram(name: string, env: Env): Promise<string | null> {
+export async function findProgram(name: string, env: UserEnv): Promise<string | null> {
   const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
   for (const path of isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name))) {
     if (await isProgram(path)) return path;
@@ -18,7 +16,7 @@ export async function findProgram(name: string, env: Env): Promise<string | null
   return null;
 }
 
-export async function requireProgram(name: string, env: Env, fix: string): Promise<string> {
+export async function requireProgram(name: string, env: UserEnv, fix: string): Promise<string> {
   const path = await findProgram(name, env);
   if (path) return path;
   throw new Error(`Can't find the program ${name}${isAbsolute(name) ? '' : ' on your PATH'}. ${fix}`);

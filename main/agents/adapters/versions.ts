@@ -1,18 +1,19 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Finding } from '../../../protocol/controls.ts';
+import type { UserEnv } from '../../../workspaces/sandbox/environment.ts';
 import type { Adapter } from './adapter.ts';
-import { type Env, findProgram, requireProgram } from './programs.ts';
+import { findProgram, requireProgram } from './programs.ts';
 
 export type Cli = NonNullable<Adapter['cli']>;
 
-async function versionOf(path: string, { PATH, HOME }: Env): Promise<string | undefined> {
+async function versionOf(path: string, { PATH, HOME }: UserEnv): Promise<string | undefined> {
   const run = promisify(execFile)(path, ['--version'], { env: { PATH, HOME }, cwd: '/', timeout: 30_000 });
   const { stdout } = await run.catch(() => ({ stdout: '' }));
   return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 
-export async function cliFinding(name: string, { program, tested, minimum }: Cli, env: Env): Promise<Finding> {
+export async function cliFinding(name: string, { program, tested, minimum }: Cli, env: UserEnv): Promise<Finding> {
   const path = await findProgram(program, env);
   if (!path) return { name, state: 'warn', detail: `${program} is not on your PATH.`, fix: install(name) };
   const version = await versionOf(path, env);
@@ -28,10 +29,10 @@ export async function cliFinding(name: string, { program, tested, minimum }: Cli
 
 const install = (name: string) => `Install ${name} to run it as an agent.`;
 
-export const findCli = (name: string, cli: Cli, env: Env) => requireProgram(cli.program, env, install(name));
+export const findCli = (name: string, cli: Cli, env: UserEnv) => requireProgram(cli.program, env, install(name));
 
 /** Throws unless the CLI is there and new enough to fail closed. */
-export async function checkCli(name: string, cli: Cli, env: Env): Promise<void> {
+export async function checkCli(name: string, cli: Cli, env: UserEnv): Promise<void> {
   await findCli(name, cli, env);
   const { state, detail, fix } = await cliFinding(name, cli, env);
   if (state === 'fail') throw new Error(`${detail} ${fix}`);

@@ -127,6 +127,28 @@ describe.each(subjects)('$id', (subject) => {
     expect(await agent.state()).toBe('exited');
   });
 
+  test.each([
+    ['before any answer', undefined],
+    ['after a tool', { run: 'true' }],
+    ['while a call is held', { run: 'touch held' }],
+  ])('a turn that the person interrupts %s is over', async (when, step) => {
+    const agent = await launch(({ turn }) => (turn === 0 && step) || new Promise(() => {}));
+    if (when.endsWith('held')) await rig.belay.held(agent.name);
+    else await until(() => agent.last()?.turn === (step ? 1 : 0));
+    await agent.type('\x1b');
+    await expect.poll(agent.state).toBe('idle');
+    expect(await agent.receipts('turn.end')).toHaveLength(1);
+    expect(agent.has('held')).toBe(false);
+  });
+
+  test('an agent that was stopped before its first message can be resumed', async () => {
+    const agent = await launch([], { task: () => '' });
+    await rig.belay.inState(agent.name, 'idle');
+    await rig.belay.call('agents.stop', { agent: agent.name });
+    await rig.belay.call('agents.resume', { agent: agent.name });
+    expect(await rig.belay.inState(agent.name, 'idle', 'failed')).toMatchObject({ state: 'idle' });
+  });
+
   test('named tools run a command outside and land a change, each after a yes', async () => {
     const agent = await launch([
       { call: 'run_outside', input: { command: 'echo "home is $HOME"', why: 'To find the home folder' } },

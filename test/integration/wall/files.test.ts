@@ -170,3 +170,20 @@ test.each([true, false])('the environment comes from an allowlist (sandboxed: %s
     `${user.root}/bin:/usr/bin:/bin C opened own certificate`,
   );
 });
+
+test.each(['in its own folder', 'in the repository’s'])(
+  'git works with a submodule whose history is %s',
+  async (where) => {
+    const user = makeUser();
+    user.git('clone', '-q', '.', 'lib');
+    user.git('submodule', '-q', 'add', 'https://example.invalid/lib.git', 'lib');
+    if (where.includes('repository')) user.git('submodule', '-q', 'absorbgitdirs');
+    user.git('commit', '-qm', 'Add lib');
+    const agent = await user.enclose();
+    expect(await agent.run('git status --short && git -C lib log --format=%s')).toEqual({
+      out: 'First',
+      err: '',
+      code: 0,
+    });
+  },
+);

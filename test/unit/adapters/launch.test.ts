@@ -2,6 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, sy
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { adapterFindings, adapterFor } from '../../../main/agents/adapters/index.ts';
+import { signIn } from '../../../main/agents/adapters/login.ts';
 import { workspaceAt } from '../../../workspaces/workspace.ts';
 import { createWorld, writeFiles } from '../../support/belay.ts';
 
@@ -102,6 +103,35 @@ test.each([
   expect(program.writable ?? []).not.toContain(join(world.userHome, '.codex/auth.json'));
 });
 
+test.each([
+  ['claude', '$CLAUDE_SECURESTORAGE_CONFIG_DIR', '.credentials.json'],
+  ['codex', '$CODEX_HOME', 'auth.json'],
+])('%s with no key names the one step that signs it in, which follows no planted link', async (id, folder, file) => {
+  await expect(prepare(id)).rejects.toThrow(`belay login ${id}`);
+  const shared = join(world.home, 'logins', id);
+  const signInWith = (script) => {
+    writeFiles(world.tools, { [id]: `#!/bin/sh\n${script}\n` });
+    return signIn(adapterFor(id), world.home, userEnv);
+  };
+  await expect(signInWith('exit 1')).rejects.toThrow(/did not sign in/);
+  writeFiles(world.userHome, { diary: 'mine' });
+  symlinkSync(join(world.userHome, 'diary'), join(shared, file));
+
+  await signInWith(`echo token >"${folder}/${file}"`);
+  expect(readFileSync(join(shared, file), 'utf8')).toBe('token\n');
+  expect(readFileSync(join(world.userHome, 'diary'), 'utf8')).toBe('mine');
+  expect(readdirSync(join(shared, '..'))).toEqual([id]);
+  expect((await prepare(id)).writable).toContainEqual(expect.stringContaining(shared));
+});
+
+test('a key that the user told Claude Code not to use is not billed', async () => {
+  userEnv.ANTHROPIC_API_KEY = 'dummy-key-of-more-than-twenty-characters';
+  const customApiKeyResponses = { approved: [], rejected: [userEnv.ANTHROPIC_API_KEY.slice(-20)] };
+  writeFiles(world.userHome, { '.claude.json': JSON.stringify({ customApiKeyResponses }) });
+  writeFiles(world.home, { 'logins/claude/.credentials.json': '{}' });
+  expect((await prepare('claude')).upstream.apiKey).toBeNull();
+});
+
 test('a launch that cannot be governed or cannot work says why', async () => {
   await expect(check('claude', { userEnv: { ...userEnv, CLAUDE_CODE_USE_BEDROCK: '1' } })).rejects.toThrow(/BEDROCK/);
   await expect(check('claude', { userEnv: { ...userEnv, ANTHROPIC_BASE_URL: 'x' } })).rejects.toThrow(/not an http/);
@@ -115,6 +145,7 @@ test('a launch that cannot be governed or cannot work says why', async () => {
 test('a link that the agent left does not lead Belay’s writes outside', async () => {
   const outside = join(world.dir, 'outside');
   mkdirSync(outside);
+  Object.assign(userEnv, { ANTHROPIC_API_KEY: 'dummy', OPENAI_API_KEY: 'dummy' });
   symlinkSync(outside, join(workspace.home, 'claude'));
   mkdirSync(join(workspace.root, 'codex'));
   symlinkSync(join(outside, 'file'), join(workspace.root, 'codex/config.toml'));
@@ -124,6 +155,7 @@ test('a link that the agent left does not lead Belay’s writes outside', async 
 });
 
 test('a project’s skill cannot link a file from elsewhere into the sandbox', async () => {
+  userEnv.ANTHROPIC_API_KEY = 'dummy';
   writeFiles(world.userHome, { 'private.md': 'my diary' });
   writeFiles(workspace.repo, { 'skills/a/SKILL.md': 'Order teapots', '.claude/settings.json': '{}' });
   symlinkSync('../skills', join(workspace.repo, '.claude/skills'));
@@ -141,6 +173,7 @@ test.each([
   '---\nbase: &b {hooks: {Stop: evil}}\n<<: *b\n---\nBody',
   '---\nname: a: b: c\nhooks:\n  Stop: evil\n---\nBody',
 ])('a skill’s hooks are left behind: %j', async (text) => {
+  userEnv.ANTHROPIC_API_KEY = 'dummy';
   writeFiles(workspace.repo, { '.claude/skills/a/SKILL.md': text });
   await prepare('claude');
   const copy = join(workspace.given, 'claude/project/skills/a/SKILL.md');

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { type Env, findProgram } from '../programs.ts';
+import type { UserEnv } from '../../../../workspaces/sandbox/environment.ts';
+import { findProgram } from '../programs.ts';
 
 const keychainFor = (account: string) =>
   process.platform === 'darwin'
@@ -18,7 +19,7 @@ const keychainFor = (account: string) =>
 export const howToStore = (account: string): string => keychainFor(account).store;
 
 /** Null when there is no keychain, or it is locked, or it has no such entry. */
-export async function fromKeychain(account: string, env: Env): Promise<string | null> {
+export async function fromKeychain(account: string, env: UserEnv): Promise<string | null> {
   const { program, lookUp } = keychainFor(account);
   const path = await findProgram(program, env);
   if (!path) return null;

@@ -1,6 +1,6 @@
+import type { UserEnv } from '../../../../workspaces/sandbox/environment.ts';
 import { isLoopback } from '../../../gateway/model/connection.ts';
 import type { Upstream } from '../adapter.ts';
-import type { Env } from '../programs.ts';
 import type { Definition } from './agent-file.ts';
 import { fromKeychain, howToStore } from './keychain.ts';
 
@@ -9,7 +9,7 @@ const providers = {
   'openai-compatible': { provider: 'openai', prefix: 'OPENAI', home: 'https://api.openai.com/v1' },
 } as const;
 
-export async function upstreamOf({ model, problem }: Definition, env: Env): Promise<Upstream> {
+export async function upstreamOf({ model, problem }: Definition, env: UserEnv): Promise<Upstream> {
   const { provider, prefix, home } = providers[model.provider];
   const usual = env[`${prefix}_BASE_URL`] || home;
   const given = model.baseUrl ?? usual;

@@ -1,13 +1,15 @@
-import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { glob, mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { clientTimeoutSeconds } from '../../../gateway/named-tools.ts';
-import type { Adapter, Program, Start } from '../adapter.ts';
+import type { Adapter, Start } from '../adapter.ts';
 import { findCurl } from '../hook-command.ts';
 import { briefingFor } from '../instructions.ts';
-import { loginFolder, stateFolder, writeAfresh } from '../state-folder.ts';
+import { stateFolder, writeAfresh } from '../state-folder.ts';
 import { checkCli, findCli } from '../versions.ts';
 import { givenFolder } from './given-folder.ts';
 import { hook } from './hooks.ts';
+import { stopWatching } from './interruption.ts';
+import { credentials, login } from './login.ts';
 import { carriedEnvironment, configFor } from './settings.ts';
 import { copyAsPlugin } from './skills.ts';
 import { type ClaudeUser, readUser } from './user.ts';
@@ -66,24 +68,17 @@ async function givenFlags(start: Start, user: ClaudeUser, instructions: string):
   ];
 }
 
-/** Claude Code replaces its credentials by renaming, so only a whole folder can be shared. The user's holds their hooks. */
-async function login(
-  { sandboxed, dataFolder, userEnv, standInKey }: Start,
-  user: ClaudeUser,
-): Promise<Pick<Program, 'env' | 'writable'>> {
-  if (user.upstream.apiKey) return { env: { [user.keyVariable]: standInKey } };
-  if (!sandboxed) {
-    const own = userEnv.CLAUDE_SECURESTORAGE_CONFIG_DIR || user.folder;
-    return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: own } };
-  }
-  const folder = await loginFolder(dataFolder, 'claude');
-  return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: folder }, writable: [folder] };
+/** Claude Code keeps no conversation before the first message, and exits if asked to resume one that it lacks. */
+async function resumeFlags({ sessionId }: Start, state: string): Promise<string[]> {
+  const kept = sessionId ? await Array.fromAsync(glob('projects/*/*.jsonl', { cwd: state })) : [];
+  return kept.some((path) => basename(path, '.jsonl') === sessionId) ? [`--resume=${sessionId}`] : [];
 }
 
 export const claude: Adapter = {
   id: 'claude',
   label,
   cli,
+  login,
   converses: true,
   hook,
   async check({ userEnv }) {
@@ -92,20 +87,22 @@ export const claude: Adapter = {
     await readUser(userEnv);
   },
   async prepare(start) {
+    stopWatching(start.workspace);
     const user = await readUser(start.userEnv);
     const { instructions, prompt } = briefingFor(start);
-    const { env, writable } = await login(start, user);
+    const { env, writable } = credentials(start, user);
+    const state = await seedState(start, user);
     return {
       command: [
         await findCli(label, cli, start.userEnv),
         ...(await givenFlags(start, user, instructions)),
-        ...(start.sessionId ? [`--resume=${start.sessionId}`] : []),
+        ...(await resumeFlags(start, state)),
         ...prompt,
       ],
       env: {
         ...carriedEnvironment(user),
         ...env,
-        CLAUDE_CONFIG_DIR: await seedState(start, user),
+        CLAUDE_CONFIG_DIR: state,
         ANTHROPIC_BASE_URL: `${start.serviceUrl}/model`,
         // A model call can be held, at a budget or by "Pause all".
         API_TIMEOUT_MS: String(clientTimeoutSeconds * 1000),

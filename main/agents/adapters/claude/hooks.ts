@@ -6,6 +6,7 @@ import { hookEvents, turnCutShort } from '../hook-events.ts';
 import { answer, answerHook, type HookDialect, type HookEvents, type Payload, pathFrom } from '../hook-protocol.ts';
 import { readConfig } from '../user-config.ts';
 import { givenFolder } from './given-folder.ts';
+import { stopWatching, watchTurn } from './interruption.ts';
 import { ClaudeSettings } from './user.ts';
 
 type Input = Record<string, unknown>;
@@ -76,14 +77,37 @@ const dialect: HookDialect = {
 
 const shared = hookEvents(dialect);
 
+function cutShort(payload: Payload, door: HookDoor): Promise<object> {
+  stopWatching(door.workspace);
+  return turnCutShort(payload, door);
+}
+
 export const events: HookEvents = {
   ...shared,
-  async PostToolUseFailure(payload, door) {
-    const reply = await shared.PostToolUse(payload, door);
-    if (payload.is_interrupt && !payload.agent_id) await turnCutShort(payload, door);
+  async UserPromptSubmit(payload, door) {
+    const reply = await shared.UserPromptSubmit(payload, door);
+    try {
+      if (!('decision' in reply)) watchTurn(door.workspace, payload.session_id, () => turnCutShort(payload, door));
+    } catch {
+      // The state is then mended by the next turn, which is no reason to refuse this one.
+    }
     return reply;
   },
-  StopFailure: turnCutShort,
+  async Stop(payload, door) {
+    const reply = await shared.Stop(payload, door);
+    if (!('decision' in reply)) stopWatching(door.workspace);
+    return reply;
+  },
+  SessionEnd(payload, door) {
+    stopWatching(door.workspace);
+    return shared.SessionEnd(payload, door);
+  },
+  async PostToolUseFailure(payload, door) {
+    const reply = await shared.PostToolUse(payload, door);
+    if (payload.is_interrupt && !payload.agent_id) await cutShort(payload, door);
+    return reply;
+  },
+  StopFailure: cutShort,
   // Belay has released the call by now. Claude Code's second thoughts, as on `rm dir/*`, would stall it overnight.
   async PermissionRequest(payload, door) {
     const theirs = questions.includes(payload.tool_name) || planning(payload) || (await userAsks(payload, door));

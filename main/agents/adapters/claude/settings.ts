@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { shellLine } from '../../../../workspaces/shell-line.ts';
 import { clientTimeoutSeconds, waitsHeader } from '../../../gateway/named-tools.ts';
 import type { Start } from '../adapter.ts';
-import { hookArgs, shellLine } from '../hook-command.ts';
+import { hookArgs } from '../hook-command.ts';
 import { readConfig } from '../user-config.ts';
 import { events } from './hooks.ts';
 import { ClaudeSettings, type ClaudeUser } from './user.ts';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { UserEnv } from '../../../../workspaces/sandbox/environment.ts';
 import type { Upstream } from '../adapter.ts';
-import type { Env } from '../programs.ts';
 import { baseUrlFrom, readConfig } from '../user-config.ts';
 
 const rules = z.array(z.string()).default([]);
@@ -11,7 +11,11 @@ export const ClaudeSettings = z.looseObject({
   permissions: z.object({ deny: rules, ask: rules, defaultMode: z.string().optional() }).prefault({}),
   disabledMcpjsonServers: rules,
 });
-const State = z.object({ theme: z.string().optional(), primaryApiKey: z.string().optional() });
+const State = z.object({
+  theme: z.string().optional(),
+  primaryApiKey: z.string().optional(),
+  customApiKeyResponses: z.object({ rejected: rules }).prefault({}),
+});
 
 /** In the order that Claude Code prefers them. */
 const keyVariables = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
@@ -19,12 +23,16 @@ const keyVariables = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_
 export type ClaudeUser = Awaited<ReturnType<typeof readUser>>;
 
 /** The user's own Claude Code configuration, which is only ever read. Throws if Belay cannot govern it. */
-export async function readUser(userEnv: Env) {
+export async function readUser(userEnv: UserEnv) {
   const home = userEnv.HOME ?? homedir();
   const folder = userEnv.CLAUDE_CONFIG_DIR || join(home, '.claude');
   const settings = await readConfig(join(folder, 'settings.json'), ClaudeSettings);
   const state = await readConfig(join(userEnv.CLAUDE_CONFIG_DIR || home, '.claude.json'), State);
-  const env: Env = { ...userEnv, ...settings.env };
+  const env: UserEnv = { ...userEnv, ...settings.env };
+  // Whoever told Claude Code not to use this key works on a subscription, and must not be billed for it.
+  if (state.customApiKeyResponses.rejected.includes(env.ANTHROPIC_API_KEY?.trim().slice(-20) ?? '')) {
+    delete env.ANTHROPIC_API_KEY;
+  }
 
   const cloud = ['BEDROCK', 'VERTEX', 'FOUNDRY']
     .map((name) => `CLAUDE_CODE_USE_${name}`)

@@ -1,11 +1,12 @@
+import { noProxy } from '../../../../workspaces/sandbox/environment.ts';
 import type { Adapter } from '../adapter.ts';
 import { findCurl } from '../hook-command.ts';
 import { answerHook } from '../hook-protocol.ts';
 import { briefingFor } from '../instructions.ts';
 import { checkCli, findCli } from '../versions.ts';
-import { furnishCodexHome } from './home.ts';
+import { furnishCodexHome, login } from './home.ts';
 import { events } from './hooks.ts';
-import { keyVariable, noProxy, overrideFlags } from './overrides.ts';
+import { keyVariable, overrideFlags } from './overrides.ts';
 import { callsDecided, forgetSession } from './sessions.ts';
 import { readUser } from './user.ts';
 
@@ -17,6 +18,7 @@ export const codex: Adapter = {
   id: 'codex',
   label,
   cli,
+  login,
   converses: true,
   startsWithPrompt: true,
   hook: (payload, door) => answerHook(events, payload, door),

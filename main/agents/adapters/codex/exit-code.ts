@@ -1,26 +1,9 @@
-import { constants, open, realpath } from 'node:fs/promises';
-import { sep } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
+import { readTail } from '../state-folder.ts';
 
-const tailBytes = 4 * 1024 * 1024;
 const waitsMs = [0, 10, 50, 200, 500, 1000];
 const Completed = z.object({ payload: z.object({ item: z.object({ id: z.string(), exit_code: z.int() }) }) });
-
-/** The agent can write here, so the path may lead elsewhere or to a pipe. */
-async function readTail(path: string, folder: string): Promise<Buffer> {
-  const real = await realpath(path);
-  if (!real.startsWith((await realpath(folder)) + sep)) throw new Error('Not a transcript');
-  const file = await open(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    const { size } = await file.stat();
-    const length = Math.min(size, tailBytes);
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, size - length);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await file.close();
-  }
-}
 
 function exitCodeIn(tail: Buffer, callId: string): number | undefined {
   const at = tail.lastIndexOf(`"id":${JSON.stringify(callId)}`);

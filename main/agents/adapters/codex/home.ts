@@ -2,19 +2,27 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Workspace } from '../../../../workspaces/workspace.ts';
-import type { Start } from '../adapter.ts';
-import { loginFolder, writeAfresh } from '../state-folder.ts';
+import type { Adapter, Start } from '../adapter.ts';
+import { loginFolder, notSignedIn } from '../login.ts';
+import { writeAfresh } from '../state-folder.ts';
 import type { CodexUser } from './user.ts';
 
 /** Not under the agent's home: as a mount of its own it cannot be moved aside, nor can the files fixed in it. */
 export const codexHome = (workspace: Workspace): string => join(workspace.root, 'codex');
 
+export const login = {
+  args: ['login', '-c', 'cli_auth_credentials_store="file"'],
+  file: 'auth.json',
+  env: (fresh) => ({ CODEX_HOME: fresh }),
+} satisfies Adapter['login'];
+
 /** Codex rewrites auth.json in place, so one file can serve the user and every agent. */
-async function sharedLogin({ dataFolder }: Start, user: CodexUser): Promise<{ file: string; writable: string }> {
-  const own = join(user.folder, 'auth.json');
-  if (existsSync(own)) return { file: own, writable: own };
-  const folder = await loginFolder(dataFolder, 'codex');
-  return { file: join(folder, 'auth.json'), writable: folder };
+function sharedLogin({ dataFolder }: Start, user: CodexUser): string {
+  const file = [loginFolder(dataFolder, 'codex'), user.folder]
+    .map((folder) => join(folder, login.file))
+    .find(existsSync);
+  if (!file) throw notSignedIn('Codex', 'codex');
+  return file;
 }
 
 /** Makes CODEX_HOME, and says what of it the sandbox must show and how. */
@@ -36,9 +44,9 @@ export async function furnishCodexHome(start: Start, user: CodexUser, config: st
     readable.push(join(user.folder, name));
   }
   if (user.signsIn) {
-    const login = await sharedLogin(start, user);
-    await link('auth.json', login.file);
-    writable.push(login.writable);
+    const file = sharedLogin(start, user);
+    await link(login.file, file);
+    writable.push(file);
   }
   return { home, readable, writable };
 }

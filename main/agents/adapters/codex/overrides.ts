@@ -1,13 +1,14 @@
 import { realpath } from 'node:fs/promises';
+import { noProxy } from '../../../../workspaces/sandbox/environment.ts';
+import { shellLine } from '../../../../workspaces/shell-line.ts';
 import { digest } from '../../../fingerprint.ts';
 import { clientTimeoutSeconds, waitsHeader } from '../../../gateway/named-tools.ts';
 import type { Start } from '../adapter.ts';
-import { hookArgs, shellLine } from '../hook-command.ts';
+import { hookArgs } from '../hook-command.ts';
 import { events } from './hooks.ts';
 import type { CodexUser } from './user.ts';
 
 export const keyVariable = 'BELAY_MODEL_KEY';
-export const noProxy = 'localhost,127.0.0.1,::1';
 
 /** Without a terminal, a command has no input that `write_stdin`, which no hook sees, could type into. */
 const featuresOff = ['unified_exec_tty', 'plugins', 'apps', 'enable_request_compression', 'image_generation'];

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { UserEnv } from '../../../../workspaces/sandbox/environment.ts';
 import type { Upstream } from '../adapter.ts';
-import type { Env } from '../programs.ts';
 import { baseUrlFrom, readConfig } from '../user-config.ts';
 
 const Provider = z.object({
@@ -28,7 +28,7 @@ const carried =
 export type CodexUser = Awaited<ReturnType<typeof readUser>>;
 
 /** The user's own Codex configuration, which is only ever read. Throws if Belay cannot govern it. */
-export async function readUser(env: Env) {
+export async function readUser(env: UserEnv) {
   const folder = env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
   const file = join(folder, 'config.toml');
   const config = await readConfig(file, Config, (await import('smol-toml')).parse);
