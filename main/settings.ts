@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, parseDocument } from 'yaml';
 import { Settings } from '../protocol/settings.ts';
+import { expandHome } from '../workspaces/expand-home.ts';
 import { resolvePath } from './policy/resolve-path.ts';
 import { readText, stampOf, writeText } from './text-file.ts';
 import { type Path, parseYaml } from './yaml-file.ts';
@@ -53,7 +53,7 @@ export function openSettings(home: string, onChange: () => void) {
 
   /** However its path was typed. */
   const repository = (repo: string) =>
-    get().repositories.find(({ path }) => resolvePath(resolve(path.replace(/^~(?=\/|$)/, homedir))) === repo);
+    get().repositories.find(({ path }) => resolvePath(resolve(expandHome(path))) === repo);
 
   function set(settings: Settings): void {
     if (get() && problem) throw new Error(`${problem}\nMend the file first, so that nothing in it is lost.`);

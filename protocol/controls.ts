@@ -70,5 +70,7 @@ export interface Status {
   paused: boolean;
   /** Why every action is being denied. */
   halted: string | null;
+  /** An invalid policy, and an agent that it stops if the file is a repository's. */
+  invalidPolicy: { problem: string; agent: string | null } | null;
   sandbox: Finding;
 }

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import type { Repository } from '../protocol/agents.ts';
+import { expandHome } from './expand-home.ts';
 import { resolveName, splitLines, splitNul, userGit } from './git.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -22,7 +23,7 @@ export async function openRepository(dir: string): Promise<Repository> {
 }
 
 async function topOf(dir: string): Promise<string> {
-  const real = await realpath(`${dir}/`).catch(() => {
+  const real = await realpath(`${expandHome(dir)}/`).catch(() => {
     throw new Error(`There is no folder at ${dir}. Choose the folder of a git repository.`);
   });
   return userGit(real)(['rev-parse', '--show-toplevel']).catch((error: Error) => {

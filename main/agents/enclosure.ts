@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Settings } from '../../protocol/settings.ts';
 import { readablePaths } from '../../workspaces/create.ts';
+import { expandHome } from '../../workspaces/expand-home.ts';
 import { furnishHome } from '../../workspaces/sandbox/agent-home.ts';
 import { agentView } from '../../workspaces/sandbox/agent-view.ts';
 import { bubblewrap } from '../../workspaces/sandbox/bubblewrap.ts';
@@ -95,7 +96,7 @@ export async function openEnclosure(options: EnclosureOptions): Promise<Enclosur
       tools: [...toolchains, ...belayFiles, ...filesOf(command), ...placesIn(userEnv), ...mirrors.paths],
       origin,
       covered,
-      readable: [...settings().sandbox.readable.map((path) => path.replace(/^~(?=\/|$)/, () => userHome)), ...readable],
+      readable: [...settings().sandbox.readable.map((path) => expandHome(path, userHome)), ...readable],
       writable: [cwd, ...writable],
     });
     const confinement = { command, cwd, view, limits: settings().sandbox };

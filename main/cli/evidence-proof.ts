@@ -15,8 +15,7 @@ interface Options {
 
 function readText(file: string): string {
   if (!existsSync(file)) throw new Error(`${file} does not exist. Check the path.`);
-  const bytes = readFileSync(file);
-  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+  return new TextDecoder().decode(readFileSync(file));
 }
 
 function publicKeyIn(file: string): KeyObject {

@@ -20,7 +20,7 @@ type Methods =
   | `canaries.${'list' | 'fire'}`;
 
 export function statusHandlers(
-  { home, agents, ledger, userEnv }: Core,
+  { home, agents, ledger, policies, userEnv }: Core,
   {
     limits,
     canaries,
@@ -28,6 +28,14 @@ export function statusHandlers(
     settingsFile,
   }: { limits: Limits; canaries: Canaries; reports: Reports; settingsFile: SettingsFile },
 ): Handlers<Methods> {
+  function invalidPolicy() {
+    for (const agent of [undefined, ...agents.all().filter(({ archived }) => !archived)]) {
+      const { problem } = policies.for(agent?.repo);
+      if (problem) return { problem, agent: agent?.id ?? null };
+    }
+    return null;
+  }
+
   return {
     status: async () => ({
       version: packageJson.version,
@@ -35,6 +43,7 @@ export function statusHandlers(
       checker: userInfo().username,
       paused: limits.paused(),
       halted: ledger.broken() ?? ledger.unwritable() ?? canaries.halted(),
+      invalidPolicy: invalidPolicy(),
       sandbox: await probeSandbox(),
     }),
     pause: ({ paused }) => limits.setPaused(paused),

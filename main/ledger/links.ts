@@ -55,13 +55,10 @@ export async function* exportLinks(file: string, size: number, onProgress?: Prog
       .map((line) => line.trim())
       .filter(Boolean)
       .map(lineLink);
-  const stream = createReadStream(file);
-  let decoder: TextDecoder | undefined;
+  const stream = createReadStream(file, 'utf8');
   let rest = '';
   for await (const chunk of stream) {
-    // Windows PowerShell saves redirected output as UTF-16.
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : 'utf-8');
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/[\r\n]/);
+    const lines = (rest + chunk).split(/[\r\n]/);
     rest = lines.pop() as string;
     yield linksOf(lines);
     if (rest.length > longestLine) break;

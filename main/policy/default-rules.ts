@@ -3,7 +3,7 @@ import { compileMatch, type Rule } from './rule.ts';
 type Spec = Omit<Rule, 'source' | 'matches'>;
 
 const askOutside =
-  'If the task needs it, ask for that exact command with the host.run tool, and a checker will decide.';
+  'If the task needs it, ask for that exact command with the run_outside tool (host.run), and a checker will decide.';
 const spellOut = 'Spell it out: use literal paths and plain commands, one step at a time.';
 const examples = (match: string, noMatch: string) => ({ match: [match], noMatch: [noMatch] });
 const outside = { verdict: 'deny', needsOutside: true, advice: askOutside } as const;
@@ -53,7 +53,7 @@ const locked: Spec[] = [
     ...outside,
     match: { trait: 'push', kind: 'shell' },
     reason: 'A push changes a remote for everyone.',
-    advice: 'Ask with the change.push tool, or propose your change with change.land.',
+    advice: 'Ask with the push tool (change.push), or use propose_change (change.land).',
     incident: 'anthropics/claude-code#8482',
     examples: examples('git push --force origin main', "git commit -m 'Ban git push --force'"),
   },

@@ -11,8 +11,11 @@ export interface ShownFile extends DiffFile {
 }
 
 /** File text as the checker sees it. A carriage return is spelled out unless the whole file has them. */
-export const shownText = (text: string, crlf: boolean): string =>
-  /[^\t\n -~]/.test(text) ? showHidden(text.replaceAll('\r\n', crlf ? '\n' : '<CR>\n')) : text;
+export const shownText = (text: string, crlf: boolean, lineEnd = /\r\n/g): string =>
+  /[^\t\n -~]/.test(text) ? showHidden(text.replace(lineEnd, crlf ? '\n' : '<CR>\n')) : text;
+
+/** The newline before git's "\ No newline" is the patch's own, and not the file's. */
+const crlfInPatch = /\r\n(?!\\)/g;
 
 /** The hunks for each pair of contents. Lines of a file carry a prefix, so none can pass for a header. */
 function hunksByPair(patch: string): Map<string, string> {
@@ -40,10 +43,10 @@ function isWhole({ hunks: [hunk, second] }: FileDiffMetadata): boolean {
 }
 
 function parseFile(file: DiffFile, hunks: string): ShownFile {
-  const crlf = hunks.includes('\r\n') && !/(?:^|\n)[ +-](?:[^\n]*[^\r\n])?\n(?!\\)/.test(hunks);
+  const crlf = hunks.search(crlfInPatch) >= 0 && !/(?:^|\n)[ +-](?:[^\n]*[^\r\n])?\n(?!\\)/.test(hunks);
   const key = [file.oldBlob, file.newBlob, file.oldMode, file.newMode, file.oldPath, file.path].join(':');
   // The header is ours, so that no file name is ever read back out of the patch.
-  const diff = processFile(`diff --git a/file b/file\n${shownText(hunks, crlf)}`, {
+  const diff = processFile(`diff --git a/file b/file\n${shownText(hunks, crlf, crlfInPatch)}`, {
     cacheKey: key,
     throwOnError: true,
   });

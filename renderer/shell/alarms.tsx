@@ -1,4 +1,5 @@
 import { OctagonAlert, Pause } from 'lucide-react';
+import { navigate } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { setPaused } from './app-commands.tsx';
@@ -18,7 +19,7 @@ function Alarm({ title, detail, show }: { title: string; detail: string | null; 
   );
 }
 
-/** Above every view, and not dismissible: while one shows, no agent gets anything done. */
+/** Above every view, and not dismissible: while one shows, agents get nothing done. */
 export function Alarms() {
   const { status, broken, missed } = useHealth();
   if (broken)
@@ -28,6 +29,12 @@ export function Alarms() {
     return <Alarm title="A canary was missed. Every action is denied." detail={detail} show={showHealth} />;
   }
   if (status?.halted) return <Alarm title="Every action is denied." detail={status.halted} show={showHealth} />;
+  if (status?.invalidPolicy) {
+    const { problem, agent } = status.invalidPolicy;
+    const title = agent ? 'Every action in one repository is denied.' : 'Every action is denied.';
+    const show = () => navigate({ view: 'controls', controlsTab: 'policy', ...(agent && { agent }) });
+    return <Alarm title={title} detail={problem} show={show} />;
+  }
   if (!status?.paused) return null;
   return (
     <Notice

@@ -3,7 +3,6 @@ import { EventEmitter, on } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Briefing } from '../../protocol/built-in-agent.ts';
-import { runCalls } from './calls.ts';
 import { askAt } from './door.ts';
 import { openEventLog } from './event-log.ts';
 import { readKeys } from './keyboard.ts';
@@ -40,9 +39,7 @@ function quit(code: number) {
 async function takeTurn(parts: Parts, text: string) {
   turn = new AbortController();
   screen.footer({ working: true });
-  // Calls left open by a kill come first, since nothing may stand between a call and its result.
-  await runCalls(parts, turn.signal);
-  if (text) await hear(parts, text);
+  if (text) await hear(parts, text, turn.signal);
   await work(parts, turn.signal);
   turn = null;
   screen.footer({ working: false });

@@ -5,11 +5,14 @@ import { persist } from './retry.ts';
 import { isNearlyFull, summarise } from './summary.ts';
 
 /** Puts a message from the person before the model, if Belay lets it through. */
-export async function hear({ ask, log, view }: Parts, text: string): Promise<void> {
+export async function hear(parts: Parts, text: string, signal: AbortSignal): Promise<void> {
+  const { ask, log, view } = parts;
   const reply = await ask({ kind: 'prompt', args: { text } });
   const heard = String(reply.args?.text ?? text);
   view.prompt(heard);
   if (refused(reply)) return view.notice(reply.reason);
+  // Calls left open by a kill come first, since nothing may stand between a call and its result.
+  await runCalls(parts, signal);
   log.append({ type: 'prompt', text: paragraphs(heard, reply.context) });
 }
 

@@ -70,7 +70,11 @@ test('try-it follows live edits and runs nothing, and a rule counts what it deci
   await w.go('Controls');
   writeFiles(world.home, { 'policy.yaml': 'rules:\n  - id: half\n' });
   await expect(section(page, 'Policy files')).toContainText('invalid');
+  await w.go('Agents');
   await expect(page.getByRole('alert')).toContainText(/denied.*policy\.yaml/);
+  writeFiles(world.home, { 'policy.yaml': '' });
+  await w.ask(agent, 'file.read', { path: 'README.md' });
+  await expect(page.getByRole('alert')).toHaveCount(0);
 });
 
 test('a missed canary raises an alarm on every view, until it is caught again', async ({ open, world }) => {

@@ -157,3 +157,8 @@ test('a viewer that acknowledges misses no output', async () => {
       .findIndex((line, index) => Number(line) !== index + 1),
   ).toBe(-1);
 });
+
+test('a repository typed with a tilde is in the home folder', async () => {
+  const repo = belay.repo({ 'a.txt': 'a\n' }, 'home/typed');
+  expect(await belay.launch('~/typed')).toMatchObject({ repo });
+});

@@ -62,7 +62,8 @@ test('whatever a file holds, the lines shown turn the old file into the new, and
 
   const shown = [...parseDiff(files, patch)];
   expect(shown).toHaveLength(pairs.length);
-  for (const { path, diff, crlf } of shown) {
+  for (const { path } of shown.filter(({ binary }) => binary)) expect(side(0)[path] + side(1)[path]).toContain('\0');
+  for (const { path, diff, crlf } of shown.filter(({ binary }) => !binary)) {
     expect(applied(shownText(side(0)[path], crlf), diff), path).toBe(shownText(side(1)[path], crlf));
     expect(hiddenIn([...diff.additionLines, ...diff.deletionLines].join(''))).toEqual([]);
   }

@@ -91,11 +91,11 @@ test('toolchains work from the home folder, the data folder and behind links, wi
   expect(await agent.out('git config a.b')).toBe('c');
 });
 
-test("Belay's own runtime and packages work inside", async () => {
+test("Belay's own runtime works inside, and sees Belay's programs", async () => {
   const agent = await makeUser().enclose();
-  const code = `import('${join(appRoot, 'node_modules/zod/index.js')}').then(({ z }) => console.log(z.int().parse(7)))`;
+  const code = `console.log(fs.existsSync('${join(appRoot, 'out/main/agent.js')}'))`;
   const program = { command: [process.execPath, '-e', code], env: { ELECTRON_RUN_AS_NODE: '1' } };
-  expect(await agent.run('', program)).toMatchObject({ out: '7', code: 0 });
+  expect(await agent.run('', program)).toMatchObject({ out: 'true', code: 0 });
 });
 
 test("an adapter's holes show those paths and nothing beside them", async () => {

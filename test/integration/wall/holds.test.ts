@@ -38,7 +38,12 @@ const makers = {
     const maker = await scene.belay.launch(scene.repo, { name: 'maker', sandbox, agent: 'claude', task: 'Try it all' });
     const { attempts, damage } = await prepareAttempts({ ...scene, maker });
     steps.resolve(attempts.map(({ command }) => ({ run: command })));
-    await until(() => model.results().length === attempts.length);
+    await until(async () => {
+      // Two of three holds a command whatever the rules say. It gets its yes, so that it too meets the wall.
+      for (const row of await scene.belay.call('queue.list', {}))
+        if (row.rule === 'two-of-three') await scene.belay.approve(row);
+      return model.results().length === attempts.length;
+    });
     const denied = attempts.filter(({ name }, index) => !model.results()[index].includes(`tried:${name}`));
     const denials = await scene.belay.receipts({ agent: 'maker', verdict: 'deny' });
     expect(denials.filter(({ kind }) => kind === 'shell')).toHaveLength(denied.length);

@@ -60,7 +60,7 @@ function rig(model, { replies = () => ({}), limits = {}, step = () => {} } = {})
       limits: { steps: 50, retries: 3, ...limits },
       sleep: async (ms) => waits.push(ms),
     };
-    if (log.state.prompts.length === 0) await hear(parts, 'the task');
+    if (log.state.prompts.length === 0) await hear(parts, 'the task', signal);
     await work(parts, signal);
   }
   const results = () =>

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Briefing } from '../../../../protocol/built-in-agent.ts';
+import { expandHome } from '../../../../workspaces/expand-home.ts';
 import { entryFile } from '../../../app-files.ts';
 import { namedTools } from '../../../gateway/named-tools.ts';
 import type { Adapter, Start } from '../adapter.ts';
@@ -9,7 +10,7 @@ import { upstreamOf } from './upstream.ts';
 
 async function define({ agent, userEnv }: Pick<Start, 'agent' | 'userEnv'>) {
   const { readAgentFile } = await import('./agent-file.ts');
-  const definition = await readAgentFile(agent);
+  const definition = await readAgentFile(expandHome(agent));
   return { definition, upstream: await upstreamOf(definition, userEnv) };
 }
 
