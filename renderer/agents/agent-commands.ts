@@ -98,7 +98,7 @@ export function agentCommands(agent: Agent) {
           type: 'confirm',
           title: `${running ? 'Stop and archive' : 'Archive'} ${name}?`,
           description:
-            'Everything unlanded is saved to a ref in your repository, then the worktree is removed. Ignored files, such as installed packages, are not kept.',
+            'Everything unlanded is saved to a ref in your repository, then the worktree is removed. Installed packages and caches go with it. Other ignored files are kept.',
           verb: 'Archive',
           run: archive,
         }),
