@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { ApprovalState } from './approvals.ts';
-import type { Point, Verdict } from './verdict.ts';
+import type { ApprovalState, Point, Verdict } from './verdict.ts';
 
 export const limits = { requestBytes: 16 * 1024 * 1024, depth: 64, keyLength: 256 } as const;
 

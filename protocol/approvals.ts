@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { Kind } from './actions.ts';
 import { type Change, LineComment } from './diff.ts';
 import type { Report } from './memory.ts';
-
-export type ApprovalState = 'pending' | 'approved' | 'rejected' | 'expired' | 'void';
+import type { ApprovalState } from './verdict.ts';
 
 /** Inside the 24 hours that a hook may wait. */
 export const approvalLifetimeMs = 23 * 60 * 60 * 1000;

@@ -41,3 +41,6 @@ export interface Decision {
 export function strictest<T extends { verdict: Verdict }>(first: T, ...rest: T[]): T {
   return rest.reduce((a, b) => (verdicts.indexOf(b.verdict) > verdicts.indexOf(a.verdict) ? b : a), first);
 }
+
+/** What has become of an `escalate`. */
+export type ApprovalState = 'pending' | 'approved' | 'rejected' | 'expired' | 'void';

@@ -1,6 +1,7 @@
 import type { Kind } from '../../protocol/actions.ts';
-import type { Approval, ApprovalState } from '../../protocol/approvals.ts';
+import type { Approval } from '../../protocol/approvals.ts';
 import type { Change, LineComment } from '../../protocol/diff.ts';
+import type { ApprovalState } from '../../protocol/verdict.ts';
 import type { Action, Maker, Yes } from '../dispatch/action.ts';
 import type { Db } from '../store/open.ts';
 

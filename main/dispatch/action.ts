@@ -4,6 +4,9 @@ import type { Receipt, ReceiptFields } from '../../protocol/receipts.ts';
 import type { Decision, Taint } from '../../protocol/verdict.ts';
 import type { Workspace } from '../../workspaces/workspace.ts';
 
+/** A decision, with the hash of the policy that was in force. */
+export type Ruling = Decision & { policy: string };
+
 export interface Maker {
   id: string;
   name: string;

@@ -1,10 +1,7 @@
 import { type Decision, strictest } from '../../protocol/verdict.ts';
 import { canaryId } from '../agents/records.ts';
-import { type Action, type Channel, Refusal } from './action.ts';
+import { type Action, type Channel, Refusal, type Ruling } from './action.ts';
 import type { Parts } from './parts.ts';
-
-/** A decision, with the hash of the policy that was in force. */
-export type Ruling = Decision & { policy: string };
 
 /** An agent may still come to rest, and a canary must still fire, since only that can lift the halt. */
 export function refuseIfHalted({ kind, maker }: Action, parts: Parts): void {

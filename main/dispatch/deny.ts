@@ -1,8 +1,8 @@
 import { pointOf, type Reply, type Request } from '../../protocol/actions.ts';
 import type { Decision } from '../../protocol/verdict.ts';
 import { explained } from '../store/failure.ts';
+import type { Ruling } from './action.ts';
 import { type Action, type Channel, Refusal } from './action.ts';
-import type { Ruling } from './authorize.ts';
 import { cleaned, detailsOf, fieldsOf } from './describe.ts';
 import type { Parts } from './parts.ts';
 import { replyTo } from './replies.ts';

@@ -9,8 +9,7 @@ import { evaluate } from '../policy/evaluate.ts';
 import type { Facts } from '../policy/facts.ts';
 import type { Policies } from '../policy/policies.ts';
 import { resolvePath } from '../policy/resolve-path.ts';
-import type { Action, Maker } from './action.ts';
-import type { Ruling } from './authorize.ts';
+import type { Action, Maker, Ruling } from './action.ts';
 
 const refusedHost: Decision = {
   verdict: 'deny',

@@ -2,8 +2,7 @@ import type { AgentRecords } from '../agents/records.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Redactor } from '../policy/secrets.ts';
 import type { Db } from '../store/open.ts';
-import type { Action, Guard, Observer, Performers } from './action.ts';
-import type { Ruling } from './authorize.ts';
+import type { Action, Guard, Observer, Performers, Ruling } from './action.ts';
 import type { Reservations } from './reservations.ts';
 
 /** What the stages work with. */

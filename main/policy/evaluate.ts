@@ -57,9 +57,17 @@ function decide(policy: Policy, intent: Intent, facts: Facts): Decision {
   const third = has('untrusted') && has('sensitive') && effects.some((it) => isOutward(it, intent, facts));
   return {
     ...(third ? strictest(judged, twoOfThree) : judged),
+    ...(intent.kind === 'host.run' && { reason: judged.reason + objection(policy, effects, facts) }),
     ...((judged.rule === 'fs.guard-settings' || effects.some(mayDiscard)) && { checkpoint: true }),
     ...(taints.length > 0 && { taints }),
   };
+}
+
+/** What the rules would say of a `host.run` as a plain command, which its checker should know. */
+function objection(policy: Policy, effects: Effect[], facts: Facts): string {
+  const decisions = effects.filter(({ type }) => type !== 'ask').map((it) => judge(policy, it, 'shell', facts));
+  const { verdict, reason } = decisions.reduce((soFar, next) => strictest(soFar, next), harmless);
+  return verdict === 'allow' ? '' : ` ${reason}`;
 }
 
 const twoOfThree: Decision = {

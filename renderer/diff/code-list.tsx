@@ -1,5 +1,5 @@
 import type { FileDiffLoadedFiles } from '@pierre/diffs';
-import { CodeView, type CodeViewHandle, type CodeViewReactOptions, WorkerPoolContext } from '@pierre/diffs/react';
+import { CodeView, type CodeViewReactOptions, WorkerPoolContext } from '@pierre/diffs/react';
 import { Plus } from 'lucide-react';
 import { type Ref, useMemo, useRef, useState } from 'react';
 import { call } from '../state/bridge.ts';
@@ -9,9 +9,7 @@ import { CommentBox } from './comment-box.tsx';
 import { FileHeader } from './file-header.tsx';
 import { type ShownFile, shownText } from './parse-diff.ts';
 import { useCodeItems } from './use-code-items.ts';
-import type { Reading } from './use-reading.ts';
-
-export type CodeHandle = CodeViewHandle<string, undefined>;
+import type { CodeHandle, Reading } from './use-reading.ts';
 
 async function readBothSides(agent: string, file: ShownFile): Promise<FileDiffLoadedFiles> {
   const blobs = await call('diff.blobs', { agent, blobs: [file.oldBlob ?? '', file.newBlob ?? ''] });

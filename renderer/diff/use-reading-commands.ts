@@ -1,9 +1,8 @@
 import { Columns2, Eye, MessageSquarePlus, PanelLeft, Search } from 'lucide-react';
 import type { RefObject } from 'react';
 import { useCommands } from '../state/commands.ts';
-import type { CodeHandle } from './code-list.tsx';
 import { useLayout } from './code-style.ts';
-import type { Reading } from './use-reading.ts';
+import type { CodeHandle, Reading } from './use-reading.ts';
 
 export const togglePanel = () => useLayout.setState(({ panel }) => ({ panel: !panel }));
 const toggleStyle = () => useLayout.setState(({ style }) => ({ style: style === 'split' ? 'unified' : 'split' }));

@@ -1,13 +1,14 @@
 import type { SelectedLineRange } from '@pierre/diffs';
+import type { CodeViewHandle } from '@pierre/diffs/react';
 import { type RefObject, useCallback, useMemo, useRef, useState } from 'react';
 import { toastFailure } from '../ui/toast.tsx';
-import type { CodeHandle } from './code-list.tsx';
 import { setViewed, startComment, useDraft } from './drafts.ts';
 import { type ShownFile, showsLine } from './parse-diff.ts';
 import type { Diff } from './use-diff.ts';
 
 /** Where comments can go. An earlier round's line numbers would mean nothing to the agent. */
 export type Commentable = 'both' | 'new' | 'none';
+export type CodeHandle = CodeViewHandle<string, undefined>;
 export type Reading = ReturnType<typeof useReading>;
 
 /** The checker's place in a diff: the current file, and what is viewed or folded. */

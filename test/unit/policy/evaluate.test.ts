@@ -38,6 +38,12 @@ test('what needs the outside is denied in the sandbox, and asked about without i
   expect(ask('host.run', { command: 'belay approve 1', why: 'x' }).rule).toBe('belay.checker-only');
 });
 
+test('the checker of a host.run is told what the rules see in it', () => {
+  const reasonFor = (command) => ask('host.run', { command, why: 'x' }).reason;
+  expect(reasonFor('true')).toBe('This command would run outside the sandbox, with your access.');
+  expect(reasonFor(`touch ${sibling}/notes`)).toContain(`other agents' work. (${sibling}/notes)`);
+});
+
 test('without the sandbox only what is known to be harmless passes', () => {
   expect(shell('./build.sh')).toMatchObject({ verdict: 'allow', rule: 'contained' });
   for (const command of [
