@@ -130,6 +130,7 @@ export function createRunner(core: Core, afterRun: (id: string) => Promise<void>
     if (!run) return;
     run.stopping ??= why;
     run.stopped.abort();
+    if (why === 'quit') terminalOf(id).freeze();
     await terminalOf(id).end();
     await run.ended;
   }

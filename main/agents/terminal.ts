@@ -5,6 +5,7 @@ import { endTree } from '../../workspaces/sandbox/process-tree.ts';
 import type { Launch } from './enclosure.ts';
 
 const scrollback = 2000;
+const leaveFullScreen = '\x1b[?1049l';
 /** Unparsed output at which the program is paused, and at which it goes on. */
 const backlog = { high: 512 * 1024, low: 128 * 1024 };
 /** A viewer this far behind starts again from the screen. It never slows the agent. */
@@ -27,6 +28,7 @@ export class Terminal {
   readonly #serializer = new serialize.SerializeAddon();
   readonly #viewers = new Map<Viewer, number>();
   #pty: IPty | null = null;
+  #frozen = false;
   #unparsed = 0;
   #outgoing = '';
   /** There is output since the screen was last saved. */
@@ -40,11 +42,12 @@ export class Terminal {
 
   /** Settles with the exit code once the program has ended and all of its output is on the screen. */
   run({ file, args, env, cwd }: Launch): Promise<number> {
-    const { cols, rows } = this.#screen;
+    const { cols, rows, buffer } = this.#screen;
+    if (buffer.active.type === 'alternate') this.print(leaveFullScreen);
     const pty = spawn(file, args, { name: 'xterm-256color', cols, rows, env, cwd });
     this.#pty = pty;
     this.#resetViewers();
-    pty.onData((data) => this.print(data));
+    pty.onData((data) => this.#frozen || this.print(data));
     return new Promise((resolve) =>
       pty.onExit(({ exitCode, signal }) => {
         this.#pty = null;
@@ -129,6 +132,11 @@ export class Terminal {
   resize(cols: number, rows: number): void {
     this.#screen.resize(cols, rows);
     this.#pty?.resize(cols, rows);
+  }
+
+  /** Keeps the screen as it is, since a full-screen program wipes it when told to end. */
+  freeze(): void {
+    this.#frozen = true;
   }
 
   async end(): Promise<void> {

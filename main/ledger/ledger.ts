@@ -36,17 +36,19 @@ export function openLedger({ db, home, settings, onSetAside, ...parts }: Parts) 
   const closing = new AbortController();
   const { signal } = closing;
   const changed = () => parts.changed('evidence');
+  /** Whether actions are halted may have changed too. */
+  function healthChanged(): void {
+    changed();
+    parts.changed('controls');
+  }
   const key = readKey(home) ?? createKey(home);
   const chain = openChain(db, key);
   const details = openDetails(db, signal);
   const sealer = openSealer({ db, home, key, chain });
-  const checks = openChecks({ home, chain, sealer, signal, changed });
+  const checks = openChecks({ home, chain, sealer, signal, changed: healthChanged });
   const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, trusted: sealer.trusted, signal, changed });
   const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
-  const writes = openWrites(db, () => {
-    changed();
-    parts.changed('controls');
-  });
+  const writes = openWrites(db, healthChanged);
   let settingAside: Promise<{ path: string }> | null = null;
 
   function write(fields: ReceiptFields, text?: Details): Receipt {

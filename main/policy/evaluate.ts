@@ -46,7 +46,7 @@ function decide(policy: Policy, intent: Intent, facts: Facts): Decision {
   if (gate) {
     return {
       verdict: 'deny',
-      rule: `declare.${gate.name}`,
+      rule: 'declare.required',
       reason: `A declaration comes first: ${gate.ask}`,
       advice: `Answer with the declare tool, for the gate "${gate.name}". Then try again.`,
     };
