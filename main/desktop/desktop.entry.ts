@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, dialog, Menu } from 'electron';
 import { dataFolder } from '../data-folder.ts';
@@ -25,6 +25,8 @@ const giveUp = (message: string) => async (error: Error) => {
 };
 
 async function start() {
+  // conda-forge's build has these libraries in place of Electron's own, and its GPU process then fails in a busy loop.
+  if (existsSync(join(process.execPath, '../libGLESv2.so.2'))) app.commandLine.appendSwitch('disable-gpu');
   const home = dataFolder();
   const userData = join(home, 'window');
   mkdirSync(userData, { recursive: true, mode: 0o700 });

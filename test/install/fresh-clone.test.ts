@@ -39,6 +39,8 @@ test.runIf(linux)('with a display, npm start opens the window, and ending npm en
   const belay = await supervise(world, ['npm', '--prefix', clone, 'start']);
   const window = async () => (await attempt(['xwininfo', '-name', 'Belay'], { env: world.env })).stdout;
   await expect.poll(window).toContain('IsViewable');
+  await belay.call('canaries.fire', {});
+  expect(belay.log()).not.toContain('kFatalFailure');
   await belay.stop();
   await expect.poll(window).toBe('');
   expect((await world.cli(['agents'])).code).toBe(1);
