@@ -5,6 +5,7 @@ import { endTree } from '../../workspaces/sandbox/process-tree.ts';
 import type { Launch } from './enclosure.ts';
 
 const scrollback = 2000;
+const enterFullScreen = '\x1b[?1049h';
 const leaveFullScreen = '\x1b[?1049l';
 /** Unparsed output at which the program is paused, and at which it goes on. */
 const backlog = { high: 512 * 1024, low: 128 * 1024 };
@@ -104,9 +105,21 @@ export class Terminal {
     return new Promise((resolve) => this.#screen.write('', resolve));
   }
 
-  /** The screen as it was left, without the modes of the program that drew it. */
+  /** The screen as it was left, without its program's modes. A full screen becomes lines, which no resize can crop. */
   picture(lines = scrollback): string {
-    return this.#serializer.serialize({ scrollback: lines, excludeModes: true });
+    const drawn = this.#serializer.serialize({ scrollback: lines, excludeModes: true });
+    return drawn.replace(`${enterFullScreen}\x1b[H`, '\r\n');
+  }
+
+  /** A picture that begins with its size, for `restore`. */
+  saved(lines?: number): string {
+    return `${this.#screen.cols}x${this.#screen.rows}\n${this.picture(lines)}`;
+  }
+
+  restore(saved: string): void {
+    const [size = '', cols, rows] = /^(\d{1,4})x(\d{1,4})\n/.exec(saved) ?? [];
+    if (size) this.resize(Number(cols), Number(rows));
+    this.print(saved.slice(size.length));
   }
 
   attach(viewer: Viewer) {

@@ -29,7 +29,7 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
   async function saveScreen(agent: string, terminal: Terminal): Promise<void> {
     terminal.dirty = false;
     const { text } = await (await redactorOf(agent)).redact(
-      terminal.picture(terminal.alive ? linesWhileRunning : undefined),
+      terminal.saved(terminal.alive ? linesWhileRunning : undefined),
     );
     await writeFile(`${fileOf(agent)}.new`, text, { mode: 0o600 });
     await rename(`${fileOf(agent)}.new`, fileOf(agent));
@@ -59,7 +59,7 @@ export function createTerminals({ agents, redactorOf }: Pick<Parts, 'agents' | '
       const terminal = new Terminal();
       kept.set(id, terminal);
       const saved = shell ? '' : savedScreen(id);
-      if (saved) terminal.print(saved);
+      if (saved) terminal.restore(saved);
       return terminal;
     },
     endShell: async (agent: string) => shells.get(agent)?.end(),

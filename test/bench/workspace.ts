@@ -17,6 +17,7 @@ async function* atSize(files) {
   const belay = await startBelay();
   const { env } = belay;
   try {
+    belay.git(belay.dir, 'config', '--global', 'gc.auto', '0');
     const repo = belay.repo(sourceFiles(files));
     belay.git(repo, 'gc', '--quiet');
     await belay.call('canaries.fire', {});
