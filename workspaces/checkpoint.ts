@@ -7,7 +7,7 @@ import { snapshot, withSnapshotIndex } from './snapshot.ts';
 import { type Edit, editsBetween, withEdits } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
-async function keep(ws: Workspace, tree: string): Promise<string> {
+export async function keep(ws: Workspace, tree: string): Promise<string> {
   await replaceFile(ws, join(ws.trusted, 'refs', 'checkpoints', tree), `${tree}\n`, false);
   return tree;
 }

@@ -1,6 +1,7 @@
 import { copyFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pinAttributes, specialEntries } from './attributes.ts';
+import { keep } from './checkpoint.ts';
 import { removeFolder, statOf, textOf } from './files.ts';
 import { isAncestor, setupGit, snapshotIndex, splitLines, trustedGit, userGit } from './git.ts';
 import { hasLfs, lfsStore, type Origin, writeGitDirs } from './git-dirs.ts';
@@ -14,6 +15,8 @@ import type { Workspace } from './workspace.ts';
 export { readablePaths, workspaceProblem } from './health.ts';
 
 export interface Created {
+  /** Of the files as they were checked out. It is the commit's own tree, so no file is read for it. */
+  checkpoint: string;
   /** The absolute paths of the files copied from .worktreeinclude. */
   copied: string[];
   warnings: string[];
@@ -52,13 +55,14 @@ async function build(ws: Workspace, origin: Origin, commit: string): Promise<Cre
 
   const survey = trustedGit(ws)(['ls-tree', '-r', '-z', commit]).then(async (listing) => {
     const { attributes, submodules } = specialEntries(listing);
-    return { submodules, filters: await pinAttributes(ws, attributes, origin.commonDir) };
+    const checkpoint = await keep(ws, await trustedGit(ws)(['rev-parse', `${commit}^{tree}`]));
+    return { checkpoint, submodules, filters: await pinAttributes(ws, attributes, origin.commonDir) };
   });
   const settings = Object.entries(lfsStore(origin)).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const checkout = setupGit(ws.gitDir)([...settings, 'worktree', 'add', '--quiet', '--', ws.worktree, ws.branch]);
   // After a failure the folder is removed, so neither may still be writing to it.
   await Promise.allSettled([survey, checkout]);
-  const [{ submodules, filters }] = await Promise.all([survey, checkout]);
+  const [{ checkpoint, submodules, filters }] = await Promise.all([survey, checkout]);
   // The agent has not run yet, so its index is still true, and the first snapshot need not hash every file.
   await copyFile(join(adminDirOf(ws), 'index'), snapshotIndex(ws));
 
@@ -70,6 +74,7 @@ async function build(ws: Workspace, origin: Origin, commit: string): Promise<Cre
   if (submodules.length) warnings.push('Edits inside a submodule are not part of the diff and do not land.');
   const included = await copyIncluded(ws);
   return {
+    checkpoint,
     copied: included.copied,
     warnings: [...warnings, ...included.warnings, ...(await readyTarget(ws, origin, commit))],
   };

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { basename } from 'node:path';
 import type { Launch } from '../../protocol/agents.ts';
-import { checkpoint } from '../../workspaces/checkpoint.ts';
 import { createWorkspace, removeWorkspace } from '../../workspaces/create.ts';
 import { openRepository, resolveBase } from '../../workspaces/repository.ts';
 import { probeSandbox } from '../../workspaces/sandbox/probe.ts';
@@ -72,11 +71,11 @@ export async function launchAgent(
   agents.add(newRecord({ id, name, repo, target, launch, scripted, port, adapter: adapter.id }));
   const { workspace } = agents.makerOf(id);
   try {
-    const { copied, warnings } = await createWorkspace(workspace, commit);
+    const { checkpoint, copied, warnings } = await createWorkspace(workspace, commit);
     recordEvent(core.ledger, {
       identity: by,
       agent: id,
-      checkpoint: await checkpoint(workspace),
+      checkpoint,
       ...(launch.sandbox
         ? { reason: 'agent.launched', summary: `Launched ${name}` }
         : { decision: 'warn', reason: 'agent.unsandboxed', summary: `Launched ${name} without the sandbox` }),

@@ -1,5 +1,5 @@
 import './shell.css';
-import { Suspense, useEffect } from 'react';
+import { Suspense, useDeferredValue, useEffect } from 'react';
 import type { Destination } from '../../protocol/desktop.ts';
 import { onEvent } from '../state/bridge.ts';
 import { showAgent, showQueue, useNavigation } from '../state/navigation.ts';
@@ -16,7 +16,8 @@ import { views } from './views.ts';
 const go = (to: Destination) => (to.view === 'queue' ? showQueue(to.approval) : showAgent(to.agent));
 
 export function App() {
-  const view = useNavigation((place) => place.view);
+  // The last view stays while the next one's code loads. React would keep a fallback up for 300 ms.
+  const view = useDeferredValue(useNavigation((place) => place.view));
   const { Content } = views[view];
   useEffect(() => onEvent((event) => event.type === 'go' && go(event.to)), []);
   return (
@@ -25,11 +26,11 @@ export function App() {
       <Sidebar />
       <main>
         <Alarms />
-        <Boundary key={view}>
-          <Suspense fallback={<Loading />}>
+        <Suspense fallback={<Loading />}>
+          <Boundary key={view}>
             <Content />
-          </Suspense>
-        </Boundary>
+          </Boundary>
+        </Suspense>
       </main>
       <StatusBar />
       <Overlays />

@@ -45,7 +45,7 @@ async function* atSize(size, minutes) {
   const { page } = belay;
   try {
     const repo = world.repo();
-    const command = ['env', 'ELECTRON_RUN_AS_NODE=1', electron, join(import.meta.dirname, 'busy-agent.cjs')];
+    const command = ['node', join(import.meta.dirname, 'busy-agent.cjs')];
     const agents = [];
     for (let n = 1; n <= size; n++) agents.push(await belay.launch(repo, { name: `busy-${n}`, command }));
     await page.getByRole('navigation', { name: 'Belay' }).getByText('busy-1', { exact: true }).click();
@@ -61,9 +61,7 @@ async function* atSize(size, minutes) {
       await page.waitForFunction((wanted) => window.echoes.length === wanted, presses, { polling: 100 });
       await setTimeout(Math.random() * 400);
       if (Date.now() < began + memory.length * 5000) continue;
-      memory.push(
-        megabytesOf(belay.app.process().pid, (line) => line.startsWith(electron) && !line.includes('busy-agent')),
-      );
+      memory.push(megabytesOf(belay.app.process().pid, (line) => line.startsWith(electron)));
       if (memory.length % 12 === 1)
         progress(
           `${size} agents, minute ${Math.ceil(memory.length / 12)} of ${minutes}: ${Math.round(memory.at(-1))} MB`,
