@@ -196,7 +196,7 @@ async function wire(home: string, env: NodeJS.ProcessEnv): Promise<Supervisor> {
       return firing;
     }),
     every(2000, closing.signal, terminals.save),
-    every(3000, closing.signal, watch.look),
+    every(3000, closing.signal, () => watch.look(closing.signal)),
     every(5000, closing.signal, queue.expire),
     every(5000, closing.signal, agents.flush),
   ];

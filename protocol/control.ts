@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type AdapterStatus, type Agent, Launch, type Repository, TerminalId } from './agents.ts';
 import { type Approval, type ApprovalDetail, Approve, Reject, type Shipped } from './approvals.ts';
 import type { AgentControls, Canary, Finding, PolicyView, Status, Usage } from './controls.ts';
-import { type DiffFile, DiffRange, type FileContent } from './diff.ts';
+import { type DiffFile, DiffPart, DiffRange, type FileContent } from './diff.ts';
 import type { Note, Report } from './memory.ts';
 import { type AgentSummary, type ChainStatus, type Evidence, EvidenceFilter, type Verification } from './receipts.ts';
 import { Settings } from './settings.ts';
@@ -49,8 +49,9 @@ export const methods = {
 
   /** What the agent has changed so far. */
   'diff.live': of({ agent }).gives<DiffRange>(),
-  'diff.files': takes(DiffRange).gives<DiffFile[]>(),
-  'diff.patch': takes(DiffRange).gives<string>(),
+  'diff.paths': takes(DiffRange).gives<{ path: string; oldPath: string | null }[]>(),
+  'diff.files': takes(DiffPart).gives<DiffFile[]>(),
+  'diff.patch': takes(DiffPart).gives<string>(),
   'diff.blobs': of({ agent, blobs: z.array(DiffRange.shape.from).max(200) }).gives<FileContent[]>(),
   'diff.source': of({ agent, tree: DiffRange.shape.from, path: z.string() }).gives<FileContent | null>(),
 

@@ -6,6 +6,9 @@ const tree = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const DiffRange = z.strictObject({ agent: z.string(), from: tree, to: tree });
 export type DiffRange = z.infer<typeof DiffRange>;
 
+/** With `only`, just those paths of the range. */
+export const DiffPart = DiffRange.extend({ only: z.array(z.string().min(1)).max(200).optional() });
+
 /** What the fingerprint of a diff covers. `to` and `snapshot` differ after a merge. */
 export type Change = { repo: string; target: string; from: string; to: string; snapshot: string };
 

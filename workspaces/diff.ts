@@ -16,10 +16,12 @@ function diff(ws: Workspace, from: string, to: string, flags: string[], pathspec
   return explained(ws, trustedGit(ws)([...args, '--', ...pathspecs]), repositoryProblem);
 }
 
-export async function diffFiles(ws: Workspace, from: string, to: string): Promise<DiffFile[]> {
+const literally = (paths: string[]) => paths.map((path) => `:(literal)${path}`);
+
+export async function diffFiles(ws: Workspace, from: string, to: string, only: string[] = []): Promise<DiffFile[]> {
   const [files, changes] = await Promise.all([
-    listFiles(ws, from, to),
-    diff(ws, from, to, ['--patch', '--unified=0', '--full-index']).then(countChanges),
+    listFiles(ws, from, to, only),
+    diff(ws, from, to, ['--patch', '--unified=0', '--full-index'], literally(only)).then(countChanges),
   ]);
   const binaries = files.filter((file) => changes.get(pairOf(file))?.binary);
   const { texts, veiled } = await secondLook(ws, binaries);
@@ -48,8 +50,8 @@ export async function diffFiles(ws: Workspace, from: string, to: string): Promis
   });
 }
 
-async function listFiles(ws: Workspace, from: string, to: string): Promise<DiffFile[]> {
-  const raw = await diff(ws, from, to, ['--raw', '-z']);
+export async function listFiles(ws: Workspace, from: string, to: string, only: string[] = []): Promise<DiffFile[]> {
+  const raw = await diff(ws, from, to, ['--raw', '-z'], literally(only));
   const entries = raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0/g);
   return [...entries].map(([, oldMode = '', newMode = '', oldBlob = '', newBlob = '', oldPath = null, path = '']) => {
     const [added, deleted] = [oldMode === missingMode, newMode === missingMode];
@@ -113,13 +115,16 @@ const pathspecsOf = (files: DiffFile[], magic = 'literal') =>
   files.flatMap(({ oldPath, path }) => (oldPath ? [oldPath, path] : [path])).map((path) => `:(${magic})${path}`);
 
 /** The diff as git prints it. It may hold control characters, so a terminal must escape it. */
-export async function patch(ws: Workspace, from: string, to: string): Promise<string> {
+export async function patch(ws: Workspace, from: string, to: string, only: string[] = []): Promise<string> {
   const flags = ['--patch', '--full-index'];
-  const plain = await diff(ws, from, to, flags);
+  const plain = await diff(ws, from, to, flags, literally(only));
   const changes = plain.includes('\nBinary files ') ? countChanges(plain) : null;
-  const binaries = changes ? (await listFiles(ws, from, to)).filter((file) => changes.get(pairOf(file))?.binary) : [];
+  const binaries = changes
+    ? (await listFiles(ws, from, to, only)).filter((file) => changes.get(pairOf(file))?.binary)
+    : [];
   const { texts } = await secondLook(ws, binaries);
-  const parts = [texts.length ? await diff(ws, from, to, flags, pathspecsOf(texts, 'literal,exclude')) : plain];
+  const others = [...literally(only), ...pathspecsOf(texts, 'literal,exclude')];
+  const parts = [texts.length ? await diff(ws, from, to, flags, others) : plain];
   for (const chunk of chunksOf(texts)) parts.push(await diff(ws, from, to, [...flags, '--text'], pathspecsOf(chunk)));
   return parts.map((part) => part && `${part}\n`).join('');
 }

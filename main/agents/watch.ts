@@ -1,11 +1,15 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Agent } from '../../protocol/agents.ts';
 import { changedPaths, liveRange } from '../../workspaces/change.ts';
 import { workspaceProblem } from '../../workspaces/create.ts';
+import { snapshot } from '../../workspaces/snapshot.ts';
 import type { Core } from '../core.ts';
 import type { Observer } from '../dispatch/action.ts';
 import type { AgentRecord } from './records.ts';
 
 const pathsShown = 20;
+/** Starting git holds up the supervisor, and with it every keypress, so the more agents, the longer the rest. */
+const restMsEach = 60;
 
 export type Watch = ReturnType<typeof createWatch>;
 
@@ -13,9 +17,12 @@ export type Watch = ReturnType<typeof createWatch>;
 export function createWatch({ agents, queue, changed }: Core) {
   const seen = new Map<string, { paths: Set<string>; problem: string | null; state: string }>();
   const acted = new Set<string>();
+  /** The snapshot that each agent's paths are true of. A landing changes them too. */
+  const trees = new Map<string, string>();
   queue.events.on('ended', (row) => acted.add(row.agent));
 
-  async function lookAt({ id, repo, state }: AgentRecord): Promise<void> {
+  /** Says whether it ran git. */
+  async function lookAt({ id, repo, state }: AgentRecord): Promise<boolean> {
     const { workspace } = agents.makerOf(id);
     const before = seen.get(id);
     const now = { paths: before?.paths ?? new Set<string>(), problem: await workspaceProblem(workspace), state };
@@ -23,12 +30,16 @@ export function createWatch({ agents, queue, changed }: Core) {
     // A plain command can write without asking, so its actions say nothing of when to look.
     const silent = state === 'working' && !agents.get(id).governed;
     if (!hasNeighbour) acted.add(id);
-    else if (!now.problem && (acted.delete(id) || silent || before?.state !== state)) {
+    const due = hasNeighbour && !now.problem && (acted.delete(id) || silent || before?.state !== state);
+    const tree = due && (await snapshot(workspace));
+    if (tree && tree !== trees.get(id)) {
       const { from, to } = await liveRange(workspace);
       now.paths = new Set(await changedPaths(workspace, from, to));
+      trees.set(id, to);
     }
     seen.set(id, now);
     if (now.problem !== before?.problem || now.paths.symmetricDifference(before.paths).size > 0) changed('agents');
+    return due;
   }
 
   function view(record: AgentRecord): Agent {
@@ -67,15 +78,25 @@ export function createWatch({ agents, queue, changed }: Core) {
     };
   }
 
-  const observer: Observer = ({ maker }) => void acted.add(maker.id);
+  const observer: Observer = ({ maker, kind }) => {
+    acted.add(maker.id);
+    if (kind === 'change.land') trees.delete(maker.id);
+    return undefined;
+  };
 
   return {
     view,
     observer,
-    async look(): Promise<void> {
-      for (const record of agents.all()) {
+    async look(signal: AbortSignal): Promise<void> {
+      const present = agents.all().filter(({ archived }) => !archived);
+      const restMs = restMsEach * Math.min(present.length, 32);
+      for (const { id } of present) {
+        const record = agents.find(id);
+        if (signal.aborted || !record || record.stage === 'making' || record.archived) continue;
         // A workspace can be archived or removed while it is looked at. The next round tells.
-        if (record.stage !== 'making' && !record.archived) await lookAt(record).catch(() => {});
+        await lookAt(record)
+          .then((ranGit) => (ranGit ? setTimeout(restMs, null, { signal }) : null))
+          .catch(() => {});
       }
     },
   };

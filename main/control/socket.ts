@@ -6,16 +6,24 @@ import type { ControlEvent } from '../../protocol/control.ts';
 import type { Session } from './clients.ts';
 import { lineOf } from './lines.ts';
 
+const unreadLimit = 64 * 2 ** 20;
 const Message = z.object({ id: z.int(), method: z.string(), input: z.unknown() });
 
 /** The control API as JSON lines. The socket's folder is the user's alone, and is hidden from every sandbox. */
 export async function serveControl(path: string, connect: (send: (event: ControlEvent) => void) => Session) {
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
-    const write = (message: object) => void socket.write(lineOf(message));
+    // All that one turn of the event loop has to say goes in one write.
+    function write(message: object): void {
+      if (!socket.writableCorked) {
+        socket.cork();
+        setImmediate(() => socket.uncork());
+      }
+      socket.write(lineOf(message));
+    }
     // A client that has stopped reading needs no more word that something changed.
     const session = connect((event) =>
-      event.type === 'changed' && socket.writableNeedDrain ? undefined : write({ event }),
+      event.type === 'changed' && socket.writableLength > unreadLimit ? undefined : write({ event }),
     );
     sockets.add(socket);
     socket.on('error', () => socket.destroy());

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import { limits } from '../../protocol/actions.ts';
+import { inTurn } from '../../workspaces/in-turn.ts';
 import type { HookDoor } from '../agents/adapters/adapter.ts';
 import { adapters } from '../agents/adapters/index.ts';
 import { type Dispatch, Refusal } from '../dispatch/action.ts';
@@ -62,6 +64,8 @@ export function openDoor(socket: string, agentId: string, dispatch: Dispatch, ho
     const detached = request.headers.prefer === 'respond-async';
     const ask = (raw: unknown) => dispatch({ agentId, signal, detached }, raw);
     const body = await readJson(request);
+    // One action to each turn of the event loop, so that keys and output pass between those of a burst.
+    await inTurn('doors', () => setImmediate());
     if (!adapter?.hook) return sendJson(response, 200, await ask(body));
     // An unreadable payload names no event to answer in kind. A failing status makes the hook block.
     if (body instanceof Refusal) return sendJson(response, 400, await ask(body));

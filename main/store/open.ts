@@ -31,6 +31,7 @@ export function openStore(home: string, steps = migrations): Db {
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = FULL');
     db.pragma('secure_delete = ON');
+    db.pragma('wal_autocheckpoint = 4000');
     migrate(db, home, steps);
     db.pragma(`busy_timeout = ${lockWaitMs}`);
   });

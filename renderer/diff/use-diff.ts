@@ -15,15 +15,28 @@ export interface Diff {
 /** Parsing gives way to the window this often. */
 const sliceMs = 25;
 
+/** Of a diff with more files than `large`, the first few are read and shown before the rest. */
+const opening = { large: 100, files: 10 };
+
+async function readFiles(range: DiffRange, only?: string[]): Promise<Iterable<ShownFile>> {
+  const part = { ...range, only };
+  const [listed, patch] = await Promise.all([call('diff.files', part), call('diff.patch', part)]);
+  return parseDiff(inTreeOrder(listed), patch);
+}
+
 async function readDiff(range: DiffRange, signal: AbortSignal, begin: (diff: Diff) => void): Promise<Diff> {
-  const [listed, patch] = await Promise.all([call('diff.files', range), call('diff.patch', range)]);
+  const paths = await call('diff.paths', range);
+  if (paths.length > opening.large) {
+    const first = inTreeOrder(paths).slice(0, opening.files);
+    const only = first.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
+    begin({ range, files: [...(await readFiles(range, only))], complete: false });
+  }
   const files: ShownFile[] = [];
   let sliceEnd = performance.now() + sliceMs;
-  for (const file of parseDiff(inTreeOrder(listed), patch)) {
+  for (const file of await readFiles(range)) {
     files.push(file);
     if (performance.now() < sliceEnd) continue;
     signal.throwIfAborted();
-    begin({ range, files: [...files], complete: false });
     await new Promise((resolve) => setTimeout(resolve));
     sliceEnd = performance.now() + sliceMs;
   }
