@@ -6,6 +6,8 @@ import { openWindow } from '../support/window.ts';
 import { median, megabytesOf, progress, quantile } from './measure.ts';
 import { windowWorld } from './start.ts';
 
+const readingSeconds = 60;
+
 /** A second client, which reads every terminal and counts the numbered lines that never came. */
 async function readAll(home, agents) {
   const client = await connect(home);
@@ -53,7 +55,6 @@ async function* atSize(size, minutes) {
     await page.evaluate(timeEchoes);
     await setTimeout(10_000);
 
-    const totals = await readAll(world.home, agents);
     const receipts = async () => (await belay.call('chain.status', {})).count;
     const [began, before, memory] = [Date.now(), await receipts(), []];
     for (let presses = 1; Date.now() < began + minutes * 60_000; presses++) {
@@ -69,10 +70,15 @@ async function* atSize(size, minutes) {
     }
     const perSecond = 1000 / (Date.now() - began) / size;
     const [echoes, after] = [await page.evaluate(() => window.echoes), await receipts()];
+
+    // Last, since no window shows every terminal at once.
+    const totals = await readAll(world.home, agents);
+    totals.chars = 0;
+    await setTimeout(readingSeconds * 1000);
     totals.close();
 
     yield { what: `Keypress to echo with ${size} agents, p95`, value: quantile(echoes, 0.95), unit: 'ms', most: 50 };
-    yield { what: 'Output of each', value: (totals.chars / 1000) * perSecond, unit: 'KB/s', least: 99 };
+    yield { what: 'Output of each', value: totals.chars / 1000 / readingSeconds / size, unit: 'KB/s', least: 99 };
     yield { what: 'Actions of each', value: (after - before) * perSecond, unit: 'a second', least: 4.9 };
     yield { what: 'Output lost', value: totals.lost, unit: 'lines', most: 0 };
     if (minutes < 3) return;
