@@ -25,26 +25,34 @@ function licencesOf(files) {
 }
 
 const common = { bundle: true, platform: 'node', target: 'node24', logLevel: 'warning' };
-const programs = { ...common, outdir: 'out/main', format: 'esm', splitting: true };
-
-rmSync('out/main', { recursive: true, force: true });
-await build({ ...programs, entryPoints: entriesIn('main', 'workspaces'), packages: 'external' });
-
-// These carry their libraries with them, so that they run in a sandbox wherever an installer has put node_modules.
-const { metafile } = await build({
-  ...programs,
-  entryPoints: entriesIn('sandboxed'),
-  chunkNames: 'sandboxed-[hash]',
+const programs = {
+  ...common,
+  outdir: 'out/main',
+  format: 'esm',
+  splitting: true,
+  metafile: true,
   banner: {
     js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
   },
-  metafile: true,
-});
+};
+
+// Loaded file by file, these two would be the larger part of every start.
+const bundled = ['zod', 'yaml'];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const external = ['electron', ...Object.keys(dependencies).filter((name) => !bundled.includes(name))];
+
+rmSync('out/main', { recursive: true, force: true });
+const builds = [
+  await build({ ...programs, entryPoints: entriesIn('main', 'workspaces'), external }),
+  // These carry all their libraries, so that they run in a sandbox wherever an installer has put node_modules.
+  await build({ ...programs, entryPoints: entriesIn('sandboxed'), chunkNames: 'sandboxed-[hash]' }),
+];
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 
 // The rest of this package is 20 MB of native code that Belay does not use.
 const grammar = 'node_modules/tree-sitter-bash/tree-sitter-bash.wasm';
 copyFileSync(grammar, 'out/main/tree-sitter-bash.wasm');
-writeFileSync('out/main/licences.md', licencesOf([grammar, ...Object.keys(metafile.inputs)]).join('\n\n'));
+writeFileSync('out/main/licences.md', licencesOf([grammar, ...inputs]).join('\n\n'));
 
 if (!process.argv.includes('--main')) {
   const preload = { entryPoints: ['preload/index.ts'], outfile: 'out/preload/index.cjs', format: 'cjs' };
