@@ -42,8 +42,8 @@ export async function inTurns(rounds, contenders, before = () => {}) {
 
 /** Runs a program to its end, and gives its output. */
 export async function output([file, ...args], input, options) {
-  const child = spawn(file, args, { ...options, stdio: ['pipe', 'pipe', 'inherit'] });
-  child.stdin.end(input);
+  const child = spawn(file, args, { ...options, stdio: [input ? 'pipe' : 'ignore', 'pipe', 'inherit'] });
+  child.stdin?.end(input);
   const [printed, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
   if (code !== 0) throw new Error(`${file} exited with ${code}`);
   return printed;

@@ -123,3 +123,23 @@ test('sources and checks read the snapshot, not the worktree as it is later', as
   await checkOutTree(agent.ws, to, join(root.dir, 'check'));
   expect(place(join(root.dir, 'check')).read('src/[id].ts')).toBe('then\n');
 });
+
+test('a part of a diff is exactly those files of the whole, whatever their names', async () => {
+  const agent = await scene({ old: lines(), 'a.ts': 'a\n' }).launch();
+  agent.sh('mv old new');
+  agent.write({ 'a.ts': 'b\n', '*.ts': 'star\n', 'image.png': image, nul: 'text\0\n', 'other-nul': 'more\0\n' });
+  const handlers = diffHandlers({ makerOf: () => ({ workspace: agent.ws }) });
+  const range = await handlers['diff.live']({ agent: 'agent1' });
+  const [paths, whole] = [await handlers['diff.paths'](range), await handlers['diff.files'](range)];
+  expect(paths).toEqual(whole.map(({ path, oldPath }) => ({ path, oldPath })));
+  expect(paths).toHaveLength(6);
+
+  const sections = (text) => text.split(/^(?=diff --git )/m).sort();
+  const parts = [];
+  for (const file of whole) {
+    const part = { ...range, only: file.oldPath ? [file.path, file.oldPath] : [file.path] };
+    expect(await handlers['diff.files'](part)).toEqual([file]);
+    parts.push(await handlers['diff.patch'](part));
+  }
+  expect(sections(parts.join(''))).toEqual(sections(await handlers['diff.patch'](range)));
+});
