@@ -17,7 +17,10 @@ test('a failed check blocks the landing until it is overridden, for that fingerp
   await expect(belay.approve(row)).rejects.toThrow('"unit" failed');
   expect(await belay.stateOf(row)).toBe('pending');
   const override = { id: row.id, fingerprint: row.fingerprint, gate: 'unit', reason: 'Known to be flaky' };
-  await expect(belay.call('gates.override', { ...override, fingerprint: 'other' })).rejects.toThrow('fingerprint');
+  const other = row.fingerprint.replace(/.$/, (last) => (last === '0' ? '1' : '0'));
+  await expect(belay.call('gates.override', { ...override, fingerprint: other })).rejects.toThrow(
+    'not the fingerprint',
+  );
   await expect(belay.call('gates.override', { ...override, reason: ' ' })).rejects.toThrow('reason');
   await belay.call('gates.override', override);
   await expect(belay.call('gates.override', override)).rejects.toThrow('no failed gate');
@@ -32,6 +35,13 @@ test('a failed check blocks the landing until it is overridden, for that fingerp
 
   await expect(belay.approve(await maker.propose({ 'a.txt': 'worse\n' }))).rejects.toThrow('"unit" failed');
   expect((await belay.approve(await maker.propose({ 'a.txt': 'good\n' }))).approval.state).toBe('approved');
+});
+
+test('a pass does not carry over to the next snapshot', async () => {
+  const maker = await gated({ checks: [unit] });
+  const row = await maker.propose({ 'a.txt': 'good\n' });
+  await expect.poll(async () => (await gatesOf(row)).unit.state).toBe('passed');
+  await expect(belay.approve(await maker.propose({ 'a.txt': 'bad\n' }))).rejects.toThrow('"unit" failed');
 });
 
 test.for([
