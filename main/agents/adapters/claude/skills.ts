@@ -1,13 +1,13 @@
 import { cp, mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
+import { parse, stringify } from 'yaml';
 
 const parts = ['skills', 'commands', 'agents'];
 
 /** A skill's own hook could rewrite a call that Belay has already judged. Null if one cannot be ruled out. */
-async function withoutHooks(text: string): Promise<string | null> {
+function withoutHooks(text: string): string | null {
   const [header, fields = ''] = /^\s*---[^\n]*\n([\s\S]*?)^---/m.exec(text) ?? [];
   if (!header) return text;
-  const { parse, stringify } = await import('yaml');
   try {
     const { hooks, ...rest } = parse(fields, { merge: true, logLevel: 'error' }) ?? {};
     return hooks === undefined ? text : text.replace(header, () => `---\n${stringify(rest)}---`);
@@ -37,7 +37,7 @@ export async function copyAsPlugin(folder: string, plugin: string, boundary: str
     if (!entry.isFile() || !/\.md$/i.test(entry.name)) continue;
     const path = join(entry.parentPath, entry.name);
     const text = await readFile(path, 'utf8');
-    const kept = await withoutHooks(text);
+    const kept = withoutHooks(text);
     if (kept === text) continue;
     await rm(path);
     if (kept !== null) await writeFile(path, kept);
