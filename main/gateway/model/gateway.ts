@@ -1,5 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import type { Reply, Request } from '../../../protocol/actions.ts';
 import type { Upstream } from '../../agents/adapters/adapter.ts';
@@ -83,6 +84,9 @@ export function createModelGateway({ upstream, standInKey, redactor, userEnv, as
     const status = end instanceof GatewayError ? end.status : (response?.statusCode ?? 0);
     const free = request.method !== 'POST' || countingRoute.test(url.pathname);
     const args = { model, status, ...meter.read(), ...(free && { inputTokens: 0, outputTokens: 0 }) };
+    // The durable receipt blocks this thread, so what has been relayed gets one whole turn of the loop to leave first.
+    await setImmediate();
+    await setImmediate();
     const after = await ask({ key: `${key}:response`, kind: 'model.response', args });
     if (end instanceof GatewayError) throw end;
     if (after.proceed) return end();
