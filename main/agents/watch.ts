@@ -15,27 +15,30 @@ export type Watch = ReturnType<typeof createWatch>;
 
 /** Looks at the workspaces now and then: which files each agent has changed, and whether its workspace is whole. */
 export function createWatch({ agents, queue, changed }: Core) {
-  const seen = new Map<string, { paths: Set<string>; problem: string | null; state: string }>();
+  const seen = new Map<string, { paths: Set<string>; tree?: string; problem: string | null; state: string }>();
   const acted = new Set<string>();
-  /** The snapshot that each agent's paths are true of. A landing changes them too. */
-  const trees = new Map<string, string>();
-  queue.events.on('ended', (row) => acted.add(row.agent));
+  /** A landing moves the base, so the paths can change while the snapshot stays the same. */
+  const decided = new Set<string>();
+  queue.events.on('ended', ({ agent }) => {
+    acted.add(agent);
+    decided.add(agent);
+  });
 
   /** Says whether it ran git. */
   async function lookAt({ id, repo, state }: AgentRecord): Promise<boolean> {
     const { workspace } = agents.makerOf(id);
     const before = seen.get(id);
-    const now = { paths: before?.paths ?? new Set<string>(), problem: await workspaceProblem(workspace), state };
+    const now = { paths: new Set<string>(), ...before, problem: await workspaceProblem(workspace), state };
     const hasNeighbour = agents.all().some((other) => other.id !== id && other.repo === repo && !other.archived);
     // A plain command can write without asking, so its actions say nothing of when to look.
     const silent = state === 'working' && !agents.get(id).governed;
     if (!hasNeighbour) acted.add(id);
     const due = hasNeighbour && !now.problem && (acted.delete(id) || silent || before?.state !== state);
     const tree = due && (await snapshot(workspace));
-    if (tree && tree !== trees.get(id)) {
+    if (tree && (decided.delete(id) || tree !== now.tree)) {
       const { from, to } = await liveRange(workspace);
       now.paths = new Set(await changedPaths(workspace, from, to));
-      trees.set(id, to);
+      now.tree = to;
     }
     seen.set(id, now);
     if (now.problem !== before?.problem || now.paths.symmetricDifference(before.paths).size > 0) changed('agents');
@@ -78,11 +81,7 @@ export function createWatch({ agents, queue, changed }: Core) {
     };
   }
 
-  const observer: Observer = ({ maker, kind }) => {
-    acted.add(maker.id);
-    if (kind === 'change.land') trees.delete(maker.id);
-    return undefined;
-  };
+  const observer: Observer = ({ maker }) => void acted.add(maker.id);
 
   return {
     view,

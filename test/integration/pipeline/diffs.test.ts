@@ -76,6 +76,7 @@ test('agents on the same lines are warned, and the later one gets the conflict',
     .toEqual([{ agent: one.name, paths: ['a.txt'] }]);
   await belay.approve(rows[0]);
   expect(await two.pending()).toEqual([]);
+  await expect.poll(async () => (await belay.agent(two.name)).overlaps).toEqual([]);
   expect(await two.ask('change.land', { message: 'm' })).toMatchObject({
     rule: 'change.conflict',
     reason: expect.stringContaining('a.txt'),
