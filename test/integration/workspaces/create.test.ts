@@ -81,7 +81,7 @@ test('a workspace that fails or is removed leaves nothing', async () => {
 
 test('.worktreeinclude copies only ignored files, and they stay out of the diff', async () => {
   const { root, user, launch } = scene({ '.gitignore': '*.env\nbuild/\n' });
-  root.write({ shared: 'linked' });
+  root.write({ target: 'linked' });
   user.write({
     '.worktreeinclude': '\uFEFF*.env\rnone\r\n\r\n# notes\r\nplain.txt\r\n',
     '.env': 'A=1',
@@ -89,7 +89,7 @@ test('.worktreeinclude copies only ignored files, and they stay out of the diff'
     'plain.txt': 'not ignored',
     'build/out': 'not listed',
   });
-  user.sh('ln -s ../shared link.env; ln -s nowhere broken.env');
+  user.sh('ln -s ../target link.env; ln -s nowhere broken.env');
   const agent = await launch();
   expect(agent.copied).toEqual(['.env', 'app/é [x].env', 'link.env'].map((path) => join(agent.dir, path)));
   expect(agent.warnings).toEqual([expect.stringContaining('broken.env')]);
