@@ -9,6 +9,10 @@ export type DiffRange = z.infer<typeof DiffRange>;
 /** With `only`, just those paths of the range. */
 export const DiffPart = DiffRange.extend({ only: z.array(z.string().min(1)).max(200).optional() });
 
+/** A rename counts as both of its paths. */
+export const pathsOf = (files: { path: string; oldPath: string | null }[]): string[] =>
+  files.flatMap(({ oldPath, path }) => (oldPath ? [oldPath, path] : [path]));
+
 /** What the fingerprint of a diff covers. `to` and `snapshot` differ after a merge. */
 export type Change = { repo: string; target: string; from: string; to: string; snapshot: string };
 

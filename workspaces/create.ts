@@ -9,6 +9,7 @@ import { copyIncluded } from './include.ts';
 import { adminDirOf } from './private-repository.ts';
 import { commonDirOf, configOf } from './repository.ts';
 import { checkOutSubmodules } from './submodules.ts';
+import { treeOf } from './trees.ts';
 import { mirrorBranch, moveRefs, ownRef, removeRefs } from './user-refs.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -55,7 +56,7 @@ async function build(ws: Workspace, origin: Origin, commit: string): Promise<Cre
 
   const survey = trustedGit(ws)(['ls-tree', '-r', '-z', commit]).then(async (listing) => {
     const { attributes, submodules } = specialEntries(listing);
-    const checkpoint = await keep(ws, await trustedGit(ws)(['rev-parse', `${commit}^{tree}`]));
+    const checkpoint = await keep(ws, await treeOf(ws, commit));
     return { checkpoint, submodules, filters: await pinAttributes(ws, attributes, origin.commonDir) };
   });
   const settings = Object.entries(lfsStore(origin)).flatMap(([key, value]) => ['-c', `${key}=${value}`]);

@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import type { DiffFile } from '../protocol/diff.ts';
+import { type DiffFile, pathsOf } from '../protocol/diff.ts';
 import { largestText, readBlobs } from './blobs.ts';
 import { withScratch } from './files.ts';
 import { isObjectId, trustedGit, worktreeGit } from './git.ts';
@@ -16,18 +16,18 @@ function diff(ws: Workspace, from: string, to: string, flags: string[], pathspec
   return explained(ws, trustedGit(ws)([...args, '--', ...pathspecs]), repositoryProblem);
 }
 
-const literally = (paths: string[]) => paths.map((path) => `:(literal)${path}`);
+const pathspecsOf = (paths: string[], magic = 'literal') => paths.map((path) => `:(${magic})${path}`);
 
 export async function diffFiles(ws: Workspace, from: string, to: string, only: string[] = []): Promise<DiffFile[]> {
   const [files, changes] = await Promise.all([
     listFiles(ws, from, to, only),
-    diff(ws, from, to, ['--patch', '--unified=0', '--full-index'], literally(only)).then(countChanges),
+    diff(ws, from, to, ['--patch', '--unified=0', '--full-index'], pathspecsOf(only)).then(countChanges),
   ]);
   const binaries = files.filter((file) => changes.get(pairOf(file))?.binary);
   const { texts, veiled } = await secondLook(ws, binaries);
   for (const chunk of chunksOf(texts)) {
     const flags = ['--patch', '--unified=0', '--full-index', '--text'];
-    for (const [pair, counts] of countChanges(await diff(ws, from, to, flags, pathspecsOf(chunk))))
+    for (const [pair, counts] of countChanges(await diff(ws, from, to, flags, pathspecsOf(pathsOf(chunk)))))
       changes.set(pair, counts);
   }
   return files.map((file) => {
@@ -51,7 +51,7 @@ export async function diffFiles(ws: Workspace, from: string, to: string, only: s
 }
 
 export async function listFiles(ws: Workspace, from: string, to: string, only: string[] = []): Promise<DiffFile[]> {
-  const raw = await diff(ws, from, to, ['--raw', '-z'], literally(only));
+  const raw = await diff(ws, from, to, ['--raw', '-z'], pathspecsOf(only));
   const entries = raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0/g);
   return [...entries].map(([, oldMode = '', newMode = '', oldBlob = '', newBlob = '', oldPath = null, path = '']) => {
     const [added, deleted] = [oldMode === missingMode, newMode === missingMode];
@@ -111,21 +111,19 @@ async function secondLook(ws: Workspace, binaries: DiffFile[]) {
 const chunksOf = <T>(items: T[], size = 200): T[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
 
-const pathspecsOf = (files: DiffFile[], magic = 'literal') =>
-  files.flatMap(({ oldPath, path }) => (oldPath ? [oldPath, path] : [path])).map((path) => `:(${magic})${path}`);
-
 /** The diff as git prints it. It may hold control characters, so a terminal must escape it. */
 export async function patch(ws: Workspace, from: string, to: string, only: string[] = []): Promise<string> {
   const flags = ['--patch', '--full-index'];
-  const plain = await diff(ws, from, to, flags, literally(only));
+  const plain = await diff(ws, from, to, flags, pathspecsOf(only));
   const changes = plain.includes('\nBinary files ') ? countChanges(plain) : null;
   const binaries = changes
     ? (await listFiles(ws, from, to, only)).filter((file) => changes.get(pairOf(file))?.binary)
     : [];
   const { texts } = await secondLook(ws, binaries);
-  const others = [...literally(only), ...pathspecsOf(texts, 'literal,exclude')];
+  const others = [...pathspecsOf(only), ...pathspecsOf(pathsOf(texts), 'literal,exclude')];
   const parts = [texts.length ? await diff(ws, from, to, flags, others) : plain];
-  for (const chunk of chunksOf(texts)) parts.push(await diff(ws, from, to, [...flags, '--text'], pathspecsOf(chunk)));
+  for (const chunk of chunksOf(texts))
+    parts.push(await diff(ws, from, to, [...flags, '--text'], pathspecsOf(pathsOf(chunk))));
   return parts.map((part) => part && `${part}\n`).join('');
 }
 

@@ -1,5 +1,4 @@
-import type { Performer } from '../dispatch/action.ts';
-import { requireYes } from '../dispatch/action.ts';
+import { type Performer, requireYes } from '../dispatch/action.ts';
 import type { Parts } from '../dispatch/parts.ts';
 import { relativeTo } from '../grounding/sources.ts';
 import type { Content, Notes } from '../memory/notes.ts';

@@ -1,8 +1,7 @@
 import { pointOf, type Reply, type Request } from '../../protocol/actions.ts';
 import type { Decision } from '../../protocol/verdict.ts';
 import { explained } from '../store/failure.ts';
-import type { Ruling } from './action.ts';
-import { type Action, type Channel, Refusal } from './action.ts';
+import { type Action, type Channel, Refusal, type Ruling } from './action.ts';
 import { cleaned, detailsOf, fieldsOf } from './describe.ts';
 import type { Parts } from './parts.ts';
 import { replyTo } from './replies.ts';

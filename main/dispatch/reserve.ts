@@ -1,8 +1,7 @@
 import type { Kind, Reply } from '../../protocol/actions.ts';
 import type { Receipt } from '../../protocol/receipts.ts';
 import { checkpoint } from '../../workspaces/checkpoint.ts';
-import type { Ruling } from './action.ts';
-import { type Action, performerOf, type Yes } from './action.ts';
+import { type Action, performerOf, type Ruling, type Yes } from './action.ts';
 import { detailsOf, fieldsOf } from './describe.ts';
 import type { Parts } from './parts.ts';
 import { replyTo } from './replies.ts';

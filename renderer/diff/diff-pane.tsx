@@ -11,8 +11,7 @@ import { LineCounts } from './file-marks.tsx';
 import { FileTree } from './file-tree.tsx';
 import { RiskyFiles } from './risky-files.tsx';
 import type { Diff } from './use-diff.ts';
-import type { CodeHandle } from './use-reading.ts';
-import { type Commentable, type Reading, useReading } from './use-reading.ts';
+import { type CodeHandle, type Commentable, type Reading, useReading } from './use-reading.ts';
 import { togglePanel, useReadingCommands } from './use-reading-commands.ts';
 import './diff.css';
 

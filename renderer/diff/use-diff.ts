@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { DiffRange } from '../../protocol/diff.ts';
+import { type DiffRange, pathsOf } from '../../protocol/diff.ts';
 import { call } from '../state/bridge.ts';
 import type { Query } from '../state/query.ts';
 import { parseDiff, type ShownFile } from './parse-diff.ts';
@@ -27,8 +27,7 @@ async function readFiles(range: DiffRange, only?: string[]): Promise<Iterable<Sh
 async function readDiff(range: DiffRange, signal: AbortSignal, begin: (diff: Diff) => void): Promise<Diff> {
   const paths = await call('diff.paths', range);
   if (paths.length > opening.large) {
-    const first = inTreeOrder(paths).slice(0, opening.files);
-    const only = first.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
+    const only = pathsOf(inTreeOrder(paths).slice(0, opening.files));
     begin({ range, files: [...(await readFiles(range, only))], complete: false });
   }
   const files: ShownFile[] = [];

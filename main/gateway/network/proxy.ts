@@ -1,5 +1,11 @@
-import type { ServerResponse } from 'node:http';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, request, type Server } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  request,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
 import type { UserEnv } from '../../../workspaces/sandbox/environment.ts';
 import { destinationOf } from './address.ts';
