@@ -1,5 +1,8 @@
-import { constants, link, mkdir, open, realpath, rm, writeFile } from 'node:fs/promises';
+import { closeSync, constants, fstatSync, openSync, read, readSync, realpathSync } from 'node:fs';
+import { link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { entriesOf, statOf, textOf, withScratch } from './files.ts';
 import { isObjectId, resolveName, splitNul, trustedGit, worktreeGit } from './git.ts';
 import { copyObjects } from './transfer.ts';
@@ -8,24 +11,40 @@ import type { Workspace } from './workspace.ts';
 // The agent can write all of its private repository, so git never runs there. Belay reads it as plain data.
 
 const largestFile = 256 * 1024 * 1024;
+/** Up to this size, the way through the thread pool costs more than the reading. */
+const smallFile = 64 * 1024;
 
 /** Where git keeps the worktree's HEAD and index. The worktree's .git file is the agent's, and is never followed. */
 export const adminDirOf = (ws: Workspace): string => join(ws.gitDir, 'worktrees', basename(ws.worktree));
 
-async function isPlain(ws: Workspace, path: string): Promise<boolean> {
-  const [real, root] = await Promise.all([realpath(path).catch(() => null), realpath(ws.root)]);
-  return real === join(root, relative(ws.root, path));
+function isPlain(ws: Workspace, path: string): boolean {
+  const root = realpathSync.native(ws.root);
+  try {
+    return realpathSync.native(path) === join(root, relative(ws.root, path));
+  } catch {
+    return false;
+  }
 }
 
 /** Null for anything but a regular file reached through no symlink. A pipe would otherwise hang the read. */
 async function readPlain(ws: Workspace, path: string): Promise<Buffer | null> {
-  if (!(await isPlain(ws, path))) return null;
-  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(() => null);
+  // An agent decides how many there are, so other work passes between them.
+  await setImmediate();
+  if (!isPlain(ws, path)) return null;
+  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+  const file = await Promise.try(() => openSync(path, flags)).catch(() => null);
+  if (file === null) return null;
   try {
-    const stats = await file?.stat();
-    return file && stats?.isFile() && stats.size <= largestFile ? await file.readFile() : null;
+    const stats = fstatSync(file);
+    if (!stats.isFile() || stats.size > largestFile) return null;
+    const buffer = Buffer.alloc(stats.size);
+    const length =
+      stats.size <= smallFile
+        ? readSync(file, buffer)
+        : (await promisify(read)(file, buffer, 0, stats.size, 0)).bytesRead;
+    return buffer.subarray(0, length);
   } finally {
-    await file?.close();
+    closeSync(file);
   }
 }
 
@@ -117,7 +136,7 @@ async function quarantineObjects(ws: Workspace, quarantine: string): Promise<voi
   await writeFile(join(quarantine, 'info', 'alternates'), `${join(ws.trusted, 'objects')}\n`);
   for (const { name } of await entriesOf(join(ws.gitDir, 'objects'))) {
     const folder = join(ws.gitDir, 'objects', name);
-    if (!/^([0-9a-f]{2}|pack)$/.test(name) || !(await isPlain(ws, folder))) continue;
+    if (!/^([0-9a-f]{2}|pack)$/.test(name) || !isPlain(ws, folder)) continue;
     await mkdir(join(quarantine, name));
     const files = (await entriesOf(folder)).filter((file) => file.isFile() && /^\w+$|\.(pack|idx)$/.test(file.name));
     await Promise.all(

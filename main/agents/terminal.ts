@@ -41,6 +41,7 @@ export class Terminal {
   #outgoing = '';
   /** There is output since the screen was last saved. */
   dirty = false;
+  savedAt = 0;
   lastTyped = '';
   /** A person's keys, while Belay has the keyboard. */
   #heldKeys: string[] | null = null;

@@ -6,8 +6,8 @@ import type { RedactorOf } from '../policy/secrets.ts';
 import type { AgentRecords } from './records.ts';
 import { Terminal } from './terminal.ts';
 
-/** A running agent's screen is saved often, so with little history. */
-const linesWhileRunning = 100;
+/** The screens of running agents matter only after a crash. They take turns, and are saved with little history. */
+const whileRunning = { atOnce: 4, lines: 100 };
 
 export type Terminals = ReturnType<typeof createTerminals>;
 
@@ -30,14 +30,17 @@ export function createTerminals({ agents, redactorOf }: { agents: AgentRecords; 
   async function saveScreen(agent: string, terminal: Terminal): Promise<void> {
     const { values } = await redactorOf(agent);
     terminal.dirty = false;
-    const text = await terminal.saved(values, terminal.alive ? linesWhileRunning : undefined);
+    terminal.savedAt = performance.now();
+    const text = await terminal.saved(values, terminal.alive ? whileRunning.lines : undefined);
     await writeFile(`${fileOf(agent)}.new`, text, { mode: 0o600 });
     await rename(`${fileOf(agent)}.new`, fileOf(agent));
   }
 
   async function saveAll(): Promise<void> {
+    const running = [...screens.values()].filter(({ alive, dirty }) => alive && dirty);
+    const waiting = new Set(running.sort((a, b) => a.savedAt - b.savedAt).slice(whileRunning.atOnce));
     for (const [agent, terminal] of screens) {
-      if (terminal.dirty && agents.find(agent)) {
+      if (terminal.dirty && !waiting.has(terminal) && agents.find(agent)) {
         await saveScreen(agent, terminal).catch(({ code }: NodeJS.ErrnoException) => {
           // On a full disk it stays in memory for the next round. A deleted workspace has no place for it.
           terminal.dirty ||= code !== 'ENOENT';

@@ -10,6 +10,8 @@ import type { OwnersOnly } from './owners-only.ts';
 
 /** A burst of changes is one event. */
 const coalesceMs = 30;
+/** Every action changes the evidence, and each event has every window read it again. */
+const evidenceApartMs = 500;
 
 export interface Session {
   call: Call;
@@ -24,14 +26,17 @@ export type Connect = (send: (event: ControlEvent) => void, checker?: Checker) =
 export function createClients(handlers: Handlers, events: Events, ownersOnly: OwnersOnly): Connect {
   const clients = new Set<Client>();
   const pending = new Set<Area>();
+  let evidenceAt = -evidenceApartMs;
 
-  function announce(): void {
-    for (const area of pending) for (const client of clients) client.send({ type: 'changed', area });
-    pending.clear();
+  function announce(area: Area): void {
+    pending.delete(area);
+    if (area === 'evidence') evidenceAt = performance.now();
+    for (const client of clients) client.send({ type: 'changed', area });
   }
   events.on('area.changed', ({ area }) => {
-    if (clients.size === 0) return;
-    if (pending.size === 0) setTimeout(announce, coalesceMs).unref();
+    if (clients.size === 0 || pending.has(area)) return;
+    const restMs = area === 'evidence' ? evidenceAt + evidenceApartMs - performance.now() : 0;
+    setTimeout(announce, Math.max(coalesceMs, restMs), area).unref();
     pending.add(area);
   });
 

@@ -7,7 +7,12 @@ import { toastFailure } from '../ui/toast.tsx';
 export type Link = { alive: boolean } | { error: string };
 
 /** A terminal that nobody types in is drawn this often, which keeps a grid of busy ones smooth. */
-const backgroundMs = 120;
+const longestRestMs = 120;
+/** With the focus it rests by how much it has just drawn: not at all for a spinner, and fully for a screenful. */
+const charsPerMs = 32;
+/** What follows a key this closely may be its echo, and never waits. */
+const echoMs = 80;
+const acknowledgedAtOnce = 64 * 1024;
 const hideCursor = '\x1b[?25l';
 const fullReset = '\x1bc';
 
@@ -18,14 +23,23 @@ export function attach(xterm: Terminal, id: TerminalId, linked: (link: Link) => 
   let held = '';
   let away = useConnection.getState().state !== 'connected';
   let timer: number | undefined;
+  let [restUntil, typedAt, unacknowledged] = [0, -echoMs, 0];
+
+  /** Once parsed, so that a flood waits in the pty and not in this window. */
+  function acknowledge(chars: number) {
+    unacknowledged += chars;
+    if (unacknowledged < acknowledgedAtOnce) return;
+    call('terminal.ack', { ...id, chars: unacknowledged }).catch(console.error);
+    unacknowledged = 0;
+  }
 
   function flush() {
     clearTimeout(timer);
     timer = undefined;
     if (phase !== 'following' || !held) return;
     const [chars, mine] = [held.length, round];
-    // Acknowledged once parsed, so that a flood waits in the pty and not in this window.
-    xterm.write(held, () => mine === round && void call('terminal.ack', { ...id, chars }).catch(console.error));
+    xterm.write(held, () => mine === round && acknowledge(chars));
+    restUntil = performance.now() + Math.min(chars / charsPerMs, longestRestMs);
     held = '';
   }
 
@@ -36,7 +50,7 @@ export function attach(xterm: Terminal, id: TerminalId, linked: (link: Link) => 
     await call('terminal.detach', id);
     if (mine !== round) return;
     phase = 'attaching';
-    held = '';
+    [held, unacknowledged] = ['', 0];
     const { screen, cols, rows, alive } = await call('terminal.attach', id);
     if (mine !== round) return;
     xterm.resize(cols, rows);
@@ -67,10 +81,15 @@ export function attach(xterm: Terminal, id: TerminalId, linked: (link: Link) => 
     }
     if (phase === 'detached') return;
     held += event.data;
-    if (document.activeElement === xterm.textarea) flush();
-    else timer ??= window.setTimeout(flush, backgroundMs);
+    const now = performance.now();
+    const waitMs = document.activeElement === xterm.textarea ? restUntil - now : longestRestMs;
+    if (waitMs <= 0 || now - typedAt < echoMs) flush();
+    else timer ??= window.setTimeout(flush, waitMs);
   });
-  const typing = xterm.onData((data) => call('terminal.write', { ...id, data }).catch(toastFailure));
+  const typing = xterm.onData((data) => {
+    typedAt = performance.now();
+    call('terminal.write', { ...id, data }).catch(toastFailure);
+  });
   void reconnect();
 
   return () => {

@@ -67,6 +67,8 @@ async function* atSize(size, minutes) {
     const [began, before, memory] = [Date.now(), await receipts(), []];
     for (let presses = 1; Date.now() < began + minutes * 60_000; presses++) {
       await page.keyboard.press('k');
+      // Asking the page keeps it busy, so that waits until the echo is likely to be there.
+      await setTimeout(100);
       await page.waitForFunction((wanted) => window.echoes.length === wanted, presses, { polling: 100 });
       await setTimeout(Math.random() * 400);
       if (Date.now() < began + memory.length * 5000) continue;

@@ -13,8 +13,8 @@ export interface ServerSource {
 
 export const mostServers = 32;
 const lookMs = 1000;
-/** One socket can close and another open between two stamps. */
-const listEveryLooks = 5;
+/** One socket can close and another open between two stamps, above all when a server restarts. */
+const listEveryLooks = { serving: 5, otherwise: 30 };
 /** From here up the system picks the port, as tests let it. */
 const firstEphemeral = 32_768;
 
@@ -45,8 +45,9 @@ export async function watchServers(
   for (let looks = 0; await setTimeout(lookMs, true, { signal, ref: false }).catch(() => false); looks++) {
     const before = stamp;
     stamp = await source.stamp();
-    // With no descriptor or port to spare, the next round tries again.
-    if (stamp !== before || looks % listEveryLooks === 0) await look().catch(() => {});
+    const every = listEveryLooks[seen.size > 0 ? 'serving' : 'otherwise'];
+    // With no descriptor or port to spare, a later round tries again.
+    if (stamp !== before || looks % every === 0) await look().catch(() => {});
   }
   onChange([]);
 }
