@@ -11,6 +11,8 @@ const backlog = { step: 128 * 1024, most: 512 * 1024 };
 const exitCheckMs = 50;
 /** A viewer this far behind starts again from the screen. It never slows the agent. */
 const unacknowledgedLimit = 4 * 1024 * 1024;
+/** What follows a key this closely may be its echo, and does not wait for the end of the event loop's turn. */
+const echoMs = 50;
 
 export interface Viewer {
   output(data: string): void;
@@ -39,6 +41,7 @@ export class Terminal {
   #unparsed = 0;
   #pausing: NodeJS.Timeout | undefined;
   #outgoing = '';
+  #typedAt = -echoMs;
   /** There is output since the screen was last saved. */
   dirty = false;
   savedAt = 0;
@@ -75,6 +78,7 @@ export class Terminal {
     if (this.#viewers.size === 0) return;
     if (!this.#outgoing) setImmediate(() => this.#send());
     this.#outgoing += data;
+    if (performance.now() - this.#typedAt < echoMs) this.#send();
   }
 
   #count(chars: number): void {
@@ -178,6 +182,7 @@ export class Terminal {
   /** From a viewer. Of what begins with an escape, only a paste and Up put text at a prompt. */
   type(keys: string): void {
     if (this.#heldKeys) return void this.#heldKeys.push(keys);
+    this.#typedAt = performance.now();
     if (!keys.startsWith('\x1b') || keys.startsWith('\x1b[200~') || keys.endsWith('A')) this.lastTyped = keys;
     this.write(keys);
   }

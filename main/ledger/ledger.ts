@@ -6,12 +6,14 @@ import type { Db } from '../store/open.ts';
 import { openChain } from './chain.ts';
 import { openChecks } from './checks.ts';
 import { openDetails } from './details.ts';
+import { diskAside } from './disk.ts';
 import { createKey, readKey } from './key.ts';
 import { oldChainWith } from './old-chains.ts';
 import { openQueries } from './queries.ts';
 import { openRetention } from './retention.ts';
 import { openSealer } from './sealer.ts';
 import { breakReceipt, copyAside, retireHashes } from './set-aside.ts';
+import { openSharedCommits } from './shared-commits.ts';
 import { openSinks } from './sinks/sinks.ts';
 import { openStory } from './story.ts';
 import { summarize } from './summary.ts';
@@ -56,11 +58,12 @@ export function openLedger({
   const key = readKey(home) ?? createKey(home);
   const chain = openChain(db, key);
   const details = openDetails(db, signal);
-  const sealer = openSealer({ db, home, key, chain });
-  const checks = openChecks({ home, chain, sealer, signal, changed: healthChanged });
-  const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, trusted: sealer.trusted, signal, changed });
-  const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
   const writes = openWrites(db, healthChanged, onFault);
+  const commits = openSharedCommits({ db, writes, disk: diskAside, onSynced: () => upkeep(sealer.advance) });
+  const sealer = openSealer({ db, home, key, chain, isSynced: commits.isSynced });
+  const checks = openChecks({ home, chain, sealer, signal, changed: healthChanged });
+  const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, sealer, signal, changed });
+  const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
   const queries = openQueries(db);
   let settingAside: Promise<{ path: string }> | null = null;
 
@@ -97,9 +100,15 @@ export function openLedger({
     } catch {}
   }
 
+  const seal = () =>
+    sealer.seal().then(
+      (isNew) => isNew && changed(),
+      () => {},
+    );
+
   function tick(): void {
     catchUp();
-    upkeep(() => sealer.seal() && changed());
+    void seal();
     upkeep(() => !settingAside && checks.due() && checks.join().catch(() => {}));
     upkeep(sinks.deliver);
     upkeep(() => sealer.trusted() && retention.enforce());
@@ -111,7 +120,7 @@ export function openLedger({
     const found = sealer.found();
     if (!found) throw new Error('The chain is whole, so there is nothing to set aside.');
     const { witnesses } = await ownWitnesses(db);
-    await checks.idle();
+    await Promise.all([checks.idle(), sealer.idle()]);
     const path = await copyAside(db, home);
     const begin = db.transaction(() => {
       const first = breakReceipt(found, chain.head(), path, identity);
@@ -135,7 +144,7 @@ export function openLedger({
     retrySinks: sinks.retry,
     append,
     transaction: writes.transaction,
-    shared: writes.shared,
+    shared: commits.shared,
     eventually: writes.eventually,
     /** Why no receipt can be written just now, or null. */
     unwritable: writes.unwritable,
@@ -163,12 +172,12 @@ export function openLedger({
     async close(): Promise<void> {
       if (signal.aborted) return;
       clearInterval(timer);
-      await settingAside?.catch(() => {});
+      await Promise.allSettled([settingAside, commits.settled(), sealer.idle()]);
       catchUp();
       if (!sealer.found() && !sealer.trusted() && sealer.unsealed() > 0) {
         await Promise.race([checks.join(), setTimeout(lastCheckMs, null, { ref: false })]);
       }
-      upkeep(sealer.seal);
+      await seal();
       closing.abort();
       await checks.idle();
     },

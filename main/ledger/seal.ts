@@ -12,10 +12,15 @@ export type Seal = z.infer<typeof Seal>;
 const signedPart = ({ ledger, length, head }: Omit<Seal, 'signature'>) =>
   Buffer.from(canonicalize({ ledger, length, head }) as string);
 
-export function writeSeal(home: string, key: Key, ledger: string, head: Head): Seal {
+export function signSeal(key: Key, ledger: string, head: Head): { seal: Seal; text: string } {
   const claim = { ledger, length: head.seq, head: head.hash };
   const seal = { ...claim, signature: sign(null, signedPart(claim), key.privateKey).toString('base64') };
-  writeSealFile(home, 'seal.json', `${JSON.stringify(seal)}\n`);
+  return { seal, text: `${JSON.stringify(seal)}\n` };
+}
+
+export function writeSeal(home: string, key: Key, ledger: string, head: Head): Seal {
+  const { seal, text } = signSeal(key, ledger, head);
+  writeSealFile(home, 'seal.json', text);
   return seal;
 }
 

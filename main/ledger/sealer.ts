@@ -4,26 +4,37 @@ import type { Db } from '../store/open.ts';
 import { forgetBreak, recordBreak, recordedBreak } from './break-record.ts';
 import type { Chain } from './chain.ts';
 import { type Break, earliest, forged, missing } from './check.ts';
+import { diskAside } from './disk.ts';
 import { notedHead, noteHead, ownRecord } from './head-note.ts';
 import type { Key } from './key.ts';
 import { genesis, type Head } from './rows.ts';
-import { badSeal, readSeal, sealWitness, writeSeal } from './seal.ts';
+import { badSeal, readSeal, sealWitness, signSeal, writeSeal } from './seal.ts';
 import { readSealFile } from './seal-folder.ts';
+
+interface SealerNeeds {
+  db: Db;
+  home: string;
+  key: Key;
+  chain: Chain;
+  /** Whether all that is committed is on disk. */
+  isSynced(): boolean;
+}
 
 /**
  * Decides when the chain may be sealed: only after a whole check has passed, and no other connection has written since
  * it began. SQLite's data_version tells the second cheaply enough to ask before every receipt.
  */
-export function openSealer({ db, home, key, chain }: { db: Db; home: string; key: Key; chain: Chain }) {
+export function openSealer({ db, home, key, chain, isSynced }: SealerNeeds) {
   const dataVersion = db.prepare<[], number>('PRAGMA data_version').pluck();
   const fresh = readSealFile(home, 'seal.json') === null && chain.head().seq === 0;
   let seal = fresh ? writeSeal(home, key, randomUUID(), genesis) : readSeal(home);
-  /** The newest receipt known to be committed. */
+  /** The newest receipt known to be on disk. */
   let known: Head = notedHead(home, key) ?? (seal ? sealWitness(seal) : genesis);
   let found = recordedBreak(home);
   let recorded = found;
   let tailChecked: number | undefined;
   let checked: number | undefined;
+  let sealing: Promise<void> | null = null;
 
   function note(fault: Break | null): void {
     found = earliest(fault, found);
@@ -45,6 +56,7 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
 
   /** Call outside any transaction. */
   function advance(): void {
+    if (!isSynced()) return;
     const head = chain.head();
     checkTail();
     if (found || head.hash === known.hash) return;
@@ -60,6 +72,7 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
     advance,
     trusted,
     found: () => found,
+    durable: () => known.seq,
     unsealed: () => Math.max(0, chain.head().seq - (seal?.length ?? 0)),
 
     async check(run: () => Promise<Verification>): Promise<Verification> {
@@ -72,13 +85,21 @@ export function openSealer({ db, home, key, chain }: { db: Db; home: string; key
     },
 
     /** Says whether there was anything to seal. */
-    seal(): boolean {
+    async seal(): Promise<boolean> {
       note(null);
       advance();
-      if (!seal || known.seq === seal.length || !trusted()) return false;
-      seal = writeSeal(home, key, seal.ledger, known);
+      if (sealing || !seal || known.seq === seal.length || !trusted()) return false;
+      const next = signSeal(key, seal.ledger, known);
+      sealing = diskAside('writeSeal', { home, text: next.text });
+      try {
+        await sealing;
+        seal = next.seal;
+      } finally {
+        sealing = null;
+      }
       return true;
     },
+    idle: async () => void (await Promise.allSettled([sealing])),
 
     /** The break is forgotten last, so a crash on the way leaves it showing and the user can set it aside again. */
     beginAnew(first: Head): void {

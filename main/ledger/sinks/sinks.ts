@@ -2,6 +2,7 @@ import type { ChainStatus } from '../../../protocol/receipts.ts';
 import type { Sink } from '../../../protocol/settings.ts';
 import type { Db } from '../../store/open.ts';
 import { headOf, pages } from '../rows.ts';
+import type { Sealer } from '../sealer.ts';
 import { deliverToFile } from './file.ts';
 import { deliverToCollector, Setback } from './otlp.ts';
 
@@ -11,8 +12,7 @@ const longestWaitMs = 30_000;
 interface SinkNeeds {
   db: Db;
   sinks(): Sink[];
-  /** Whether the chain is fit to send. */
-  trusted(): boolean;
+  sealer: Pick<Sealer, 'trusted' | 'durable'>;
   signal: AbortSignal;
   changed(): void;
 }
@@ -23,7 +23,7 @@ const nameOf = (sink: Sink) =>
   sink.type === 'file' ? sink.path : new URL(sink.url).origin + new URL(sink.url).pathname;
 
 /** Each sink follows the chain at its own pace. Its cursor moves after delivery, so a crash repeats and never skips. */
-export function openSinks({ db, sinks, trusted, signal, changed }: SinkNeeds) {
+export function openSinks({ db, sinks, sealer, signal, changed }: SinkNeeds) {
   const read = db.prepare<[string], number>('SELECT seq FROM sink_cursors WHERE sink = ?').pluck();
   const move = db.prepare('INSERT OR REPLACE INTO sink_cursors VALUES (?, ?)');
   const cursor = (sink: Sink) => read.get(idOf(sink)) ?? 0;
@@ -39,8 +39,9 @@ export function openSinks({ db, sinks, trusted, signal, changed }: SinkNeeds) {
     const wanted = () => !signal.aborted && chain === chainsBegun && sinks().some((other) => idOf(other) === id);
     busy.add(id);
     try {
-      for (const rows of pages(db, cursor(sink), batch)) {
-        if (!trusted()) return;
+      for (const page of pages(db, cursor(sink), batch)) {
+        const rows = page.filter(({ seq }) => seq <= sealer.durable());
+        if (rows.length === 0 || !sealer.trusted()) return;
         const refused = await (sink.type === 'file'
           ? deliverToFile(sink.path, rows)
           : deliverToCollector(sink, rows, signal));
