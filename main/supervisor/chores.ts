@@ -12,9 +12,12 @@ export async function repeat(
   { name, pauseMs, work }: Chore,
   signal: AbortSignal,
   log: Pick<Log, 'fault'>,
+  wait?: () => Promise<void>,
 ): Promise<void> {
   let lastFault: string | null = null;
   while (await setTimeout(pauseMs, true, { signal }).catch(() => false)) {
+    await wait?.();
+    if (signal.aborted) return;
     try {
       await work();
       lastFault = null;

@@ -12,6 +12,7 @@ import { createCanaries } from '../health/canaries.ts';
 import { createNotifier } from '../notify/notifier.ts';
 import type { Dispatch } from '../pipeline/action.ts';
 import { settleAfterStop } from '../queue/settle.ts';
+import { waitWhileCalm } from './calm.ts';
 import { type Chore, repeat } from './chores.ts';
 import { claimFolder } from './claim-folder.ts';
 import { openStores } from './open-stores.ts';
@@ -107,7 +108,9 @@ async function wire(home: string, userEnv: NodeJS.ProcessEnv, log: Log): Promise
     { name: 'Forgetting spent keys', pauseMs: 3_600_000, work: () => stores.reservations.prune(signal) },
     { name: 'Saving agents', pauseMs: 5000, work: stores.agents.flush },
   ];
-  const repeating = chores.map((chore) => repeat(chore, signal, log));
+  const isAnyAtWork = () => stores.agents.all().some(({ state }) => state === 'starting' || state === 'working');
+  const whileCalm = waitWhileCalm(stores.events, isAnyAtWork, signal);
+  const repeating = chores.map((chore) => repeat(chore, signal, log, whileCalm));
 
   return {
     connect,
