@@ -22,6 +22,8 @@ interface LastSnapshot {
   links: string[];
   /** Why files were left out, or ''. */
   oversize: string;
+  /** When `git status` last saved what it had learnt. */
+  refreshedAt: number;
 }
 
 /** What the last snapshot of each workspace found, so that an unchanged worktree costs one `git status`. */
@@ -30,6 +32,8 @@ const last = new Map<string, LastSnapshot>();
 /** Each workspace's latest trees, oldest first. */
 const recent = new Map<string, string[]>();
 
+/** `git status` saves the times of unchanged files by rewriting the whole index, which seldom pays in a burst. */
+const refreshEveryMs = 10_000;
 const attempts = 3;
 const deepestNesting = 20;
 const treesRemembered = 200;
@@ -110,27 +114,38 @@ async function look(ws: Workspace, before?: LastSnapshot): Promise<LastSnapshot>
   const links = before && !followed ? before.links : await listLinks(git);
   const [dissolved, returned] = await Promise.all([dissolvedLinks(ws, links), reappeared(ws, before?.absent ?? [])]);
   await updateIndex(git, 'remove', dissolved);
-  const { written, removed, linked, oversize } = await stageChanges(git, ws.worktree);
+  const isFresh = before?.stamp === stamp && performance.now() - before.refreshedAt < refreshEveryMs;
+  const refreshedAt = isFresh ? before.refreshedAt : performance.now();
+  const { written, removed, linked, oversize } = await stageChanges(git, ws.worktree, !isFresh);
   // A file that has gone may be one that the checkout leaves out.
   if (removed.length > 0 && before?.stamp === stamp && (await isSparse(ws))) return look(ws);
 
   const onlyEdits = removed.length + dissolved.length + returned.length + linked.length === 0;
   if (before?.stamp === stamp && onlyEdits && !written.some((path) => path.endsWith('.gitignore'))) {
-    return { ...before, oversize, tree: written.length ? await git(['write-tree']) : before.tree };
+    return { ...before, oversize, refreshedAt, tree: written.length ? await git(['write-tree']) : before.tree };
   }
   const absent = await reconcileIgnored(ws);
   const tree = await git(['write-tree']);
-  return { tree, stamp, absent, oversize, links: [...new Set([...links, ...linked]).difference(new Set(dissolved))] };
+  return {
+    tree,
+    stamp,
+    absent,
+    oversize,
+    refreshedAt,
+    links: [...new Set([...links, ...linked]).difference(new Set(dissolved))],
+  };
 }
 
 type Staged = Record<'written' | 'removed' | 'linked', string[]> & { oversize: string };
 
 /** Not `git add`, which runs `git status` inside each nested repository, under that repository's own config. */
-async function stageChanges(git: Git, dir: string, depth = 0): Promise<Staged> {
+async function stageChanges(git: Git, dir: string, refreshes: boolean, depth = 0): Promise<Staged> {
   if (depth > deepestNesting)
     throw new Error(`The worktree nests repositories over ${deepestNesting} deep. Remove some.`);
   const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty'];
-  const entries = splitNul(await git(status, { encoding: 'latin1' }));
+  const entries = splitNul(
+    await git(status, { encoding: 'latin1', env: { GIT_OPTIONAL_LOCKS: refreshes ? '1' : '0' } }),
+  );
   const pathsOf = (wanted: (entry: string) => boolean) => entries.filter(wanted).map((entry) => entry.slice(3));
   const changed = pathsOf((entry) => !' D'.includes(entry[1] ?? ' ') && !entry.endsWith('/'));
   const added = pathsOf((entry) => /^(A[^D]|\?)/.test(entry));
@@ -149,6 +164,6 @@ async function stageChanges(git: Git, dir: string, depth = 0): Promise<Staged> {
     else opened = true;
   }
   if (!opened) return { written, removed, linked, oversize };
-  const inside = await stageChanges(git, dir, depth + 1);
+  const inside = await stageChanges(git, dir, refreshes, depth + 1);
   return { ...inside, written, removed: [...removed, ...inside.removed], linked: [...linked, ...inside.linked] };
 }
