@@ -11,6 +11,8 @@ import type { AgentRecords } from './records.ts';
 const pathsShown = 20;
 /** Starting git holds up the supervisor, and with it every keypress, so the more agents, the longer the rest. */
 const restMsEach = 60;
+/** Agents at rest take turns, this many in a round. */
+const restingAtOnce = 8;
 
 export type Watch = ReturnType<typeof createWatch>;
 
@@ -26,6 +28,7 @@ export function createWatch({
 }) {
   const seen = new Map<string, { paths: Set<string>; tree?: string; problem: string | null; state: string }>();
   const acted = new Set<string>();
+  let rounds = 0;
   /** A landing moves the base, so the paths can change while the snapshot stays the same. */
   const decided = new Set<string>();
   events.on('action.recorded', ({ action }) => acted.add(action.maker.id));
@@ -74,7 +77,11 @@ export function createWatch({
     async look(signal: AbortSignal): Promise<void> {
       const present = agents.all().filter(({ archived, reviews }) => !archived && !reviews);
       const restMs = restMsEach * Math.min(present.length, 32);
-      for (const { id } of present) {
+      const turns = Math.ceil(present.length / restingAtOnce);
+      const turn = rounds++ % turns;
+      const isDue = ({ id, state }: AgentRecord, place: number) =>
+        place % turns === turn || state === 'working' || state !== seen.get(id)?.state || acted.has(id);
+      for (const { id } of present.filter(isDue)) {
         const record = agents.find(id);
         if (signal.aborted || !record || record.stage === 'making' || record.archived) continue;
         // A workspace can be archived or removed while it is looked at. The next round tells.

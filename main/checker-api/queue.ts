@@ -1,7 +1,7 @@
 import type { Shipped } from '../../protocol/approvals.ts';
 import { type RivalNeeds, refuseSecondAttempt } from '../backlog/rivals.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Approvals } from '../queue/approvals.ts';
+import { type Approvals, isDiff } from '../queue/approvals.ts';
 import type { Queue } from '../queue/queue.ts';
 import { choicesOf, type Votes } from '../queue/votes.ts';
 import type { CardOf } from '../review/card.ts';
@@ -15,7 +15,7 @@ import type { Signing } from './web/signing.ts';
 interface QueueHandlerNeeds extends RivalNeeds {
   approvals: Pick<Approvals, 'get' | 'pending' | 'recent' | 'leftTheLine'>;
   queue: Pick<Queue, 'view'>;
-  review: Pick<Review, 'decide'>;
+  review: Pick<Review, 'decide' | 'glance'>;
   gates: Pick<Gates, 'override' | 'rerun'>;
   cardOf: CardOf;
   votes: Pick<Votes, 'standingOf' | 'withdraw'>;
@@ -36,7 +36,12 @@ export const queueHandlers = ({
 }: QueueHandlerNeeds) =>
   ({
     'queue.list': () => approvals.pending().map(queue.view),
-    'queue.show': ({ id }) => cardOf(id),
+    async 'queue.show'({ id }) {
+      const card = await cardOf(id);
+      const { agent, kind, state } = approvals.get(id);
+      if (state === 'pending' && isDiff(kind)) review.glance(agent);
+      return card;
+    },
     async 'queue.challenge'(asked, { checker }) {
       const choice = await review.decide.spellOut(asked);
       return { choice, request: signing.request(checker, choice, digest(choicesOf(approvals.get(choice.id), choice))) };

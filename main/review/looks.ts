@@ -2,7 +2,10 @@
 const pause = { share: 1 / 4, leastMs: 1000, mostMs: 120_000 };
 
 /** Agents that have long been quiet share one allowance: this part of the time, with at most this gap between looks. */
-const resting = { afterMs: 60_000, share: 1 / 300, mostGapMs: 20_000 };
+const resting = { afterMs: 60_000, share: 1 / 500, mostGapMs: 20_000 };
+
+/** A card that is on show is read again at each change of the queue. */
+const glanceEveryMs = 10_000;
 
 export type Looks = ReturnType<typeof createLooks>;
 
@@ -52,6 +55,10 @@ export function createLooks(reconcile: (agent: string) => Promise<boolean>, clos
     now(agent: string): Promise<void> {
       stir(agent);
       return look(agent);
+    },
+    /** A person has opened its diff, and should not read one that no longer holds. */
+    glance(agent: string): void {
+      if (!underWay.has(agent) && Date.now() - (quiet.get(agent)?.lookedAt ?? 0) > glanceEveryMs) void look(agent);
     },
     /** A few at a time, since starting git holds up the supervisor. */
     due(agents: string[]): void {

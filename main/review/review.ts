@@ -205,6 +205,7 @@ export function createReview(needs: ReviewNeeds) {
     },
     /** Settles once this agent's diff, or its problem, is there to be seen. */
     reconcile: looks.now,
+    glance: looks.glance,
     reconcileDue: () => looks.due(present().map(({ id }) => id)),
     problemOf: reconciler.problemOf,
     restlessPaths: reconciler.restlessPaths,
