@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { app, net, protocol, session, shell } from 'electron';
+import { app, protocol, session, shell } from 'electron';
 import { appRoot } from '../config/app-files.ts';
 
 export const pageUrl = 'belay://window/index.html';
@@ -25,5 +24,6 @@ export async function confineRenderer(): Promise<void> {
   // Its dictionaries would be fetched from the network.
   session.defaultSession.setSpellCheckerLanguages([]);
   // A parsed pathname holds no `..`, and it is left encoded so that none can appear.
-  protocol.handle('belay', ({ url }) => net.fetch(pathToFileURL(rendererFile(new URL(url).pathname)).href));
+  // Not `protocol.handle`, which carries each file through JavaScript streams and adds a tenth to the start.
+  protocol.registerFileProtocol('belay', ({ url }, answer) => answer(rendererFile(new URL(url).pathname)));
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { app, ipcMain, type WebContents } from 'electron';
 import type { Answer, Call, Method } from '../../protocol/control.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -54,9 +55,12 @@ export function serveIpc({ supervisor, hosts, home, window }: Dependencies): voi
       (input ?? null) as never,
     );
   });
-  handle('desktop', async (page, request) =>
-    (await import('./requests.ts')).answerDesktop(request, page, home, supervisor, hosts),
-  );
+  handle('desktop', async (page, request) => {
+    // Every page asks these two as it loads. The others bring zod and SQLite with them.
+    if (isDeepStrictEqual(request, { type: 'hosts' })) return hosts.status();
+    if (isDeepStrictEqual(request, { type: 'supervisor', act: 'status' })) return supervisor.status();
+    return (await import('./requests.ts')).answerDesktop(request, page, home, supervisor);
+  });
   hosts.on((event) => window.current()?.webContents.send('event', event));
   app.on('web-contents-created', (_, page) => {
     page.on('did-navigate', hosts.releaseTerminals).on('destroyed', hosts.releaseTerminals);

@@ -4,7 +4,6 @@ import { app, BrowserWindow, clipboard, dialog, type OpenDialogOptions, type Web
 import { DesktopRequest } from '../../protocol/desktop.ts';
 import { thisMachine } from '../../protocol/hosts.ts';
 import { exportReceipts } from '../ledger/export.ts';
-import type { Hosts } from './hosts.ts';
 import type { LocalSupervisor } from './local-supervisor.ts';
 
 const pickers = {
@@ -28,7 +27,6 @@ export async function answerDesktop(
   page: WebContents,
   home: string,
   supervisor: LocalSupervisor,
-  hosts: Hosts,
 ): Promise<unknown> {
   const { data: request } = DesktopRequest.safeParse(raw);
   const window = BrowserWindow.fromWebContents(page) as BrowserWindow;
@@ -59,8 +57,6 @@ export async function answerDesktop(
       if (request.act === 'restart') void supervisor.restartWhenAtRest();
       if (request.act === 'cancel-restart') supervisor.cancelRestart();
       return supervisor.status();
-    case 'hosts':
-      return hosts.status();
     case 'clone':
       return (await hostRequests()).cloneToHost(home, request.host, request.repo);
     case 'fetch':
