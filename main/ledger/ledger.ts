@@ -62,7 +62,7 @@ export function openLedger({
   const commits = openSharedCommits({ db, writes, disk: diskAside, onSynced: () => upkeep(sealer.advance) });
   const sealer = openSealer({ db, home, key, chain, isSynced: commits.isSynced });
   const checks = openChecks({ home, chain, sealer, signal, changed: healthChanged });
-  const sinks = openSinks({ db, sinks: () => settings().evidence.sinks, sealer, signal, changed });
+  const sinks = openSinks({ db, home, sinks: () => settings().evidence.sinks, sealer, signal, changed });
   const retention = openRetention(details, () => settings().evidence.retentionDays, changed);
   const queries = openQueries(db);
   let settingAside: Promise<{ path: string }> | null = null;

@@ -5,12 +5,14 @@ import { headOf, pages } from '../rows.ts';
 import type { Sealer } from '../sealer.ts';
 import { deliverToFile } from './file.ts';
 import { deliverToCollector, Setback } from './otlp.ts';
+import { openRefusals } from './refusals.ts';
 
 const batch = 200;
 const longestWaitMs = 30_000;
 
 interface SinkNeeds {
   db: Db;
+  home: string;
   sinks(): Sink[];
   sealer: Pick<Sealer, 'trusted' | 'durable'>;
   signal: AbortSignal;
@@ -23,13 +25,13 @@ const nameOf = (sink: Sink) =>
   sink.type === 'file' ? sink.path : new URL(sink.url).origin + new URL(sink.url).pathname;
 
 /** Each sink follows the chain at its own pace. Its cursor moves after delivery, so a crash repeats and never skips. */
-export function openSinks({ db, sinks, sealer, signal, changed }: SinkNeeds) {
+export function openSinks({ db, home, sinks, sealer, signal, changed }: SinkNeeds) {
   const read = db.prepare<[string], number>('SELECT seq FROM sink_cursors WHERE sink = ?').pluck();
   const move = db.prepare('INSERT OR REPLACE INTO sink_cursors VALUES (?, ?)');
   const cursor = (sink: Sink) => read.get(idOf(sink)) ?? 0;
   const busy = new Set<string>();
   const failures = new Map<string, { error: string; count: number; retryAt: number; sink: string }>();
-  const refusals = new Map<string, { count: number; why: string }>();
+  const refusals = openRefusals(home);
   /** An edit of a sink's headers may be the cure. */
   const failureOf = (sink: Sink) => [failures.get(idOf(sink))].find((each) => each?.sink === JSON.stringify(sink));
   let chainsBegun = 0;
@@ -47,7 +49,7 @@ export function openSinks({ db, sinks, sealer, signal, changed }: SinkNeeds) {
           : deliverToCollector(sink, rows, signal));
         if (!wanted()) return;
         move.run(id, rows.at(-1)?.seq);
-        if (refused) refusals.set(id, { ...refused, count: refused.count + (refusals.get(id)?.count ?? 0) });
+        if (refused) refusals.add(nameOf(sink), refused);
         failures.delete(id);
         changed();
         if (rows.length < batch) return;
@@ -77,13 +79,13 @@ export function openSinks({ db, sinks, sealer, signal, changed }: SinkNeeds) {
         lag: Math.max(0, headOf(db).seq - cursor(sink)),
         error: failureOf(sink)?.error ?? null,
         paused: failureOf(sink)?.retryAt === Infinity,
-        refused: refusals.get(idOf(sink)) ?? null,
+        refused: refusals.of(nameOf(sink)),
       })),
 
     /** Paused sinks go on, and refusals are counted afresh. */
     retry(): void {
       for (const [id, { retryAt }] of failures) if (retryAt === Infinity) failures.delete(id);
-      refusals.clear();
+      refusals.dismiss();
       changed();
     },
 

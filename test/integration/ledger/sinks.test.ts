@@ -69,9 +69,9 @@ test.for([
 test.for([
   ['takes part of a batch', (response) => response.end('{"partialSuccess":{"rejectedLogRecords":"1"}}'), 1],
   ['answers 400', (response) => response.writeHead(400).end(), 3],
-])('what a collector that %s has refused is counted, and not sent again', async ([, answer, count]) => {
+])('what a collector that %s has refused is counted across restarts, and not sent again', async ([, answer, count]) => {
   const otlp = Object.assign(await collector(), { answer });
-  const { ledger, fill } = open(undefined, { sinks: [otlp.sink] });
+  const { ledger, fill, home, close } = open(undefined, { sinks: [otlp.sink] });
   fill(3);
   await caughtUp(ledger);
   otlp.answer = null;
@@ -79,6 +79,12 @@ test.for([
   await caughtUp(ledger);
   expect([otlp.requests.length, otlp.receipts()]).toEqual([2, later]);
   expect(ledger.status().sinks).toMatchObject([{ refused: { count } }]);
+  await close();
+  const second = open(home, { sinks: [otlp.sink] });
+  expect(second.ledger.status().sinks).toMatchObject([{ refused: { count } }]);
+  second.ledger.retrySinks();
+  await second.close();
+  expect(open(home, { sinks: [otlp.sink] }).ledger.status().sinks).toMatchObject([{ refused: null }]);
 });
 
 test('a collector is left alone for as long as its Retry-After asks', async () => {
