@@ -129,7 +129,7 @@ export function createModelGateway(needs: GatewayNeeds): ModelGateway {
 
     const status = end instanceof GatewayError ? end.status : (response?.statusCode ?? 0);
     const args = { model, status, ...meter.read(), ...(free && { inputTokens: 0, outputTokens: 0 }) };
-    // The durable receipt blocks this thread, so what has been relayed gets one whole turn of the loop to leave first.
+    // Writing the receipt blocks this thread, so what has been relayed gets one whole turn of the loop to leave first.
     await setImmediate();
     await setImmediate();
     const after = await ask({ key: `${key}:response`, kind: 'model.response', args }, signal);

@@ -21,11 +21,17 @@ async function launchAll(trouble) {
   return scene;
 }
 
-async function expectDoneOnce(agents) {
+/** `cause` is the wait that stands out in each one's story, once however often it tried. */
+async function expectDoneOnce(agents, cause?) {
   for (const { name, worktree } of agents) {
     await rig.belay.held(name, 'change.land');
     expect(readFileSync(join(worktree, 'steps.txt'), 'utf8')).toBe('step\n');
     expect(await rig.belay.agent(name)).toMatchObject({ problem: null, stall: null });
+    const { turns } = await rig.belay.call('evidence.story', { agent: name });
+    const waits = turns.flatMap(({ lines }) => lines).filter(({ receipt }) => receipt.reason.startsWith('stall.'));
+    expect(waits.map(({ receipt }) => [receipt.reason, receipt.decision])).toEqual(
+      cause ? [[`stall.${cause}`, 'warn']] : [],
+    );
   }
 }
 
@@ -38,7 +44,7 @@ test('a rate limit shows with its reset, and each agent goes on by itself, no so
     expect(Date.parse(stall.retryAt)).toBeGreaterThan(0);
   }
   scene.isLifted = true;
-  await expectDoneOnce(scene.agents);
+  await expectDoneOnce(scene.agents, 'rate-limit');
   const [builtIn] = scene.agents.slice(-1);
   const [refused] = await builtIn.receipts('model.response');
   const [, again] = await builtIn.receipts('model.request');
@@ -55,7 +61,7 @@ test('a model that accepts and never answers is asked again', async ({ onTestFin
   const [first] = scene.agents;
   await until(async () => /asked again at .* waits for the answer/.test((await rig.belay.agent(first.name)).problem));
   scene.isLifted = true;
-  await expectDoneOnce(scene.agents);
+  await expectDoneOnce(scene.agents, 'silence');
   const summaries = (await first.receipts('model.response')).map(({ details }) => details.summary);
   expect(summaries).toContainEqual(expect.stringMatching(/timed out$/));
 });
@@ -69,7 +75,7 @@ test('an expired login shows with its remedy, and the turn goes on once it is go
   const found = await Promise.all(scene.agents.map(({ name }) => stalled(name, 'login')));
   expect(found[0].problem).toMatch(/answered 401\. Token expired\. Run `belay login claude`.* tries again at/);
   scene.isLifted = true;
-  await expectDoneOnce(scene.agents);
+  await expectDoneOnce(scene.agents, 'login');
 });
 
 const faults = {
