@@ -22,8 +22,8 @@ interface LastSnapshot {
   links: string[];
   /** Why files were left out, or ''. */
   oversize: string;
-  /** When `git status` last saved what it had learnt. */
-  refreshedAt: number;
+  /** How many of the next snapshots need not refresh the index. */
+  skipsLeft: number;
 }
 
 /** What the last snapshot of each workspace found, so that an unchanged worktree costs one `git status`. */
@@ -32,8 +32,8 @@ const last = new Map<string, LastSnapshot>();
 /** Each workspace's latest trees, oldest first. */
 const recent = new Map<string, string[]>();
 
-/** `git status` saves the times of unchanged files by rewriting the whole index, which seldom pays in a burst. */
-const refreshEveryMs = 10_000;
+/** `git status` saves the times of unchanged files by rewriting the whole index, which seldom pays after one edit. */
+const refreshesSkipped = 3;
 const attempts = 3;
 const deepestNesting = 20;
 const treesRemembered = 200;
@@ -110,19 +110,21 @@ async function dropPruned(git: Git): Promise<void> {
 async function look(ws: Workspace, before?: LastSnapshot): Promise<LastSnapshot> {
   const git = worktreeGit(ws);
   const stamp = await indexStamp(ws);
-  const followed = before?.stamp !== stamp && (await followSparse(ws));
+  const isSameIndex = before?.stamp === stamp;
+  const followed = !isSameIndex && (await followSparse(ws));
   const links = before && !followed ? before.links : await listLinks(git);
   const [dissolved, returned] = await Promise.all([dissolvedLinks(ws, links), reappeared(ws, before?.absent ?? [])]);
   await updateIndex(git, 'remove', dissolved);
-  const isFresh = before?.stamp === stamp && performance.now() - before.refreshedAt < refreshEveryMs;
-  const refreshedAt = isFresh ? before.refreshedAt : performance.now();
-  const { written, removed, linked, oversize } = await stageChanges(git, ws.worktree, !isFresh);
+  const refreshes = !isSameIndex || before.skipsLeft === 0;
+  // After a checkout git trusts no file's time within that second, so the next snapshot refreshes too.
+  const skipsLeft = !isSameIndex ? 0 : refreshes ? refreshesSkipped : before.skipsLeft - 1;
+  const { written, removed, linked, oversize } = await stageChanges(git, ws.worktree, refreshes);
   // A file that has gone may be one that the checkout leaves out.
-  if (removed.length > 0 && before?.stamp === stamp && (await isSparse(ws))) return look(ws);
+  if (removed.length > 0 && isSameIndex && (await isSparse(ws))) return look(ws);
 
   const onlyEdits = removed.length + dissolved.length + returned.length + linked.length === 0;
-  if (before?.stamp === stamp && onlyEdits && !written.some((path) => path.endsWith('.gitignore'))) {
-    return { ...before, oversize, refreshedAt, tree: written.length ? await git(['write-tree']) : before.tree };
+  if (isSameIndex && onlyEdits && !written.some((path) => path.endsWith('.gitignore'))) {
+    return { ...before, oversize, skipsLeft, tree: written.length ? await git(['write-tree']) : before.tree };
   }
   const absent = await reconcileIgnored(ws);
   const tree = await git(['write-tree']);
@@ -131,7 +133,7 @@ async function look(ws: Workspace, before?: LastSnapshot): Promise<LastSnapshot>
     stamp,
     absent,
     oversize,
-    refreshedAt,
+    skipsLeft,
     links: [...new Set([...links, ...linked]).difference(new Set(dissolved))],
   };
 }

@@ -125,3 +125,15 @@ test('undo overwrites nothing that no checkpoint holds', async () => {
   await restoreCheckpoint(agent.ws, tree);
   expect([...Object.keys(unsaved), 'a.txt'].map(agent.read)).toEqual(['new', 'new', 'new', 'old']);
 });
+
+test('edits of one size within one second each give their own checkpoint, and a step back gives the earlier one', async () => {
+  const agent = await scene().launch();
+  const after = (n) => {
+    agent.write({ 'a.txt': `${n % 10}\n`, 'new/c.txt': `${n % 5}\n` });
+    return checkpoint(agent.ws);
+  };
+  const trees = [];
+  for (let n = 0; n < 20; n++) trees.push(await after(n));
+  expect(new Set(trees).size).toBe(10);
+  expect(trees.slice(10)).toEqual(trees.slice(0, 10));
+});
