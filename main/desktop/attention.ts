@@ -61,7 +61,11 @@ export async function watchAttention({ call, on, onStatus }: LastingConnection, 
     if (state !== 'lost') return;
     app.setBadgeCount(0);
     tray.count(null);
-    notify("Belay's supervisor has stopped", 'No agent is running. Open Belay to start it again.', window.show);
+    notify(
+      "Belay's supervisor has stopped",
+      'No agent is running on this machine. Open Belay to start it again.',
+      window.show,
+    );
   });
   await readAll();
 }

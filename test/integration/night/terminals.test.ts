@@ -62,3 +62,9 @@ test('an order to repeat or scroll two billion times holds up no screen', async 
   await until(() => existsSync(join(maker.worktree, 'printed')));
   await expect.poll(() => textOf(maker)).toBe('xxxxxxx\nyyyy\n');
 });
+
+test('the screens of many agents that never stop printing are all saved in turn', async () => {
+  const makers = await Promise.all(Array.from({ length: 9 }, () => running('while echo more; do sleep 0.2; done')));
+  const files = makers.map(({ worktree }) => join(worktree, '../../screen'));
+  await expect.poll(() => files.filter((file) => !existsSync(file)), { timeout: 60_000 }).toEqual([]);
+});
