@@ -2,9 +2,8 @@ import { statfs } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Stalls } from '../limits/stalls.ts';
 import type { Dispatch } from '../pipeline/action.ts';
+import { isPutOff } from '../pipeline/deny.ts';
 
-/** Denials that say nothing of the action itself. None uses up its key. */
-const passingRules = ['belay.halted', 'ledger.unwritable', 'disk.full', 'policy.invalid'];
 const pause = { firstMs: 250, mostMs: 60_000, lookMs: 500 };
 const leastFreeBytes = 2 ** 20;
 
@@ -31,7 +30,7 @@ export function patiently(dispatch: Dispatch, { home, stalls, hindranceOf }: Pat
     for (let pauseMs = pause.firstMs; ; pauseMs = Math.min(pauseMs * 2, pause.mostMs)) {
       const reply = await dispatch(channel, raw);
       const isLeaving = (raw as { kind?: string } | null)?.kind === 'session.end';
-      if (reply.verdict !== 'deny' || !passingRules.includes(reply.rule) || isLeaving) return reply;
+      if (!isPutOff(reply) || isLeaving) return reply;
       const cause = hindranceOf(agentId) ?? 'A disk is full. Free some space.';
       const problem = `Its calls are held. ${cause} Once that is mended, it goes on by itself.`;
       const end = stalls.begin(agentId, { cause: 'halt', problem, retryAt: null });

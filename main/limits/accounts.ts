@@ -21,6 +21,8 @@ export interface Account {
   asking: { limit: Limit; answer: Promise<string | null>; withdraw: AbortController } | null;
   /** The keys of this turn's calls that it waits on, which may be in the queue. */
   awaited: Set<string>;
+  /** By key: what each tool call that has not gone ahead has added to `recent`. */
+  charged: Map<string, string | undefined>;
 }
 
 export function openAccounts(db: Db, tokensOf: (agentId: string) => number) {
@@ -42,6 +44,7 @@ export function openAccounts(db: Db, tokensOf: (agentId: string) => number) {
       refused: new Map(),
       asking: null,
       awaited: new Set(),
+      charged: new Map(),
     };
   }
 

@@ -17,6 +17,8 @@ export interface Limits {
   guard: Guard;
   /** Counts an action that went ahead. */
   count(action: EventTable['action.recorded']['action']): void;
+  /** A fault that is not the agent's makes it wait. That stops its clock, and the call with this key costs nothing. */
+  excuse(agent: string, key?: string): void;
   /** After a change of settings: lets go of the agents whose budget is no longer spent. */
   reconsider(): void;
   paused(): boolean;
@@ -105,6 +107,8 @@ export function createLimits({ db, settings, changed }: LimitNeeds): Limits {
   function admit(action: Action, account: Account) {
     const { budgets } = settings();
     account.recent = withThis(action, account);
+    if (account.charged.size >= mostAwaited) account.charged.clear();
+    account.charged.set(action.key, account.recent.at(-1));
     account.used.actions++;
     account.used.repeats++;
     // A write costs a sync to disk. With no budget at stake, the counts are saved with the next response or turn.
@@ -129,6 +133,7 @@ export function createLimits({ db, settings, changed }: LimitNeeds): Limits {
     count(action) {
       if (action.maker.adapter === 'canary') return;
       const account = accounts.of(action.maker.id);
+      account.charged.delete(action.key);
       // The time since the guard was spent waiting for a checker, unless the agent had gone on without the answer.
       if (account.awaited.delete(action.key) && account.since !== null) account.since = performance.now();
       if (action.kind === 'session.end' || (action.kind === 'turn.end' && !action.args.background)) {
@@ -144,6 +149,13 @@ export function createLimits({ db, settings, changed }: LimitNeeds): Limits {
         })();
         changed('controls');
       }
+    },
+    excuse(agent, key = '') {
+      const account = accounts.of(agent);
+      const at = account.recent.lastIndexOf(account.charged.get(key) ?? '');
+      account.since = null;
+      if (account.charged.delete(key)) account.used.actions--;
+      if (at >= 0) account.recent.splice(at, 1);
     },
     reconsider() {
       for (const account of accounts.all()) {

@@ -7,6 +7,11 @@ import { cleaned, detailsOf, fieldsOf } from './describe.ts';
 import { replyTo } from './replies.ts';
 import type { Stages } from './stages.ts';
 
+const passingRules = ['belay.halted', 'ledger.unwritable', 'disk.full', 'policy.invalid'];
+
+/** A denial that says nothing of the action itself. It uses up neither its key nor a budget. */
+export const isPutOff = ({ verdict, rule }: Reply): boolean => verdict === 'deny' && passingRules.includes(rule);
+
 export async function deny(
   action: Action,
   ruling: Ruling,

@@ -3,7 +3,7 @@ import { withLock } from '../../workspaces/locks.ts';
 import type { Action, Channel, Dispatch, Guard, Maker, Ruling } from './action.ts';
 import { authorize } from './authorize.ts';
 import { carryOut } from './carry-out.ts';
-import { deny, denyThrown } from './deny.ts';
+import { deny, denyThrown, isPutOff } from './deny.ts';
 import { harden } from './harden.ts';
 import { type Held, replay } from './replay.ts';
 import type { Stages } from './stages.ts';
@@ -26,22 +26,29 @@ export function createDispatch(stages: Stages, guards: Guard[], queue: Escalatio
     return (await carryOut(action, ruling, stages)).reply;
   }
 
+  async function answerTo(request: Request, channel: Channel): Promise<Reply> {
+    // Stage 2. The payload is not an argument, so nothing in it can name the caller.
+    const maker = stages.makerOf(channel.agentId);
+    const answer = await withLock(
+      'action-key',
+      `${maker.id} ${request.key}`,
+      async () => (await replay(request, maker, stages)) ?? admit(request, maker, channel),
+    );
+    return 'held' in answer ? queue.awaitAnswer(answer, channel) : answer;
+  }
+
   async function dispatch(channel: Channel, raw: unknown): Promise<Reply> {
-    let known: Request | undefined;
+    let request: Request | undefined;
+    let reply: Reply;
     try {
-      const request = validate(raw, channel);
-      known = request;
-      // Stage 2. The payload is not an argument, so nothing in it can name the caller.
-      const maker = stages.makerOf(channel.agentId);
-      const answer = await withLock(
-        'action-key',
-        `${maker.id} ${request.key}`,
-        async () => (await replay(request, maker, stages)) ?? admit(request, maker, channel),
-      );
-      return 'held' in answer ? await queue.awaitAnswer(answer, channel) : answer;
+      request = validate(raw, channel);
+      reply = await answerTo(request, channel);
     } catch (error) {
-      return denyThrown(error, channel, known, stages);
+      reply = await denyThrown(error, channel, request, stages);
     }
+    if (request && isPutOff(reply))
+      void stages.events.emit('action.put-off', { agent: channel.agentId, key: request.key });
+    return reply;
   }
 
   return dispatch;

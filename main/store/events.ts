@@ -4,11 +4,14 @@ import type { Area } from '../../protocol/control.ts';
 import type { Change } from '../../protocol/diff.ts';
 import type { Notice } from '../../protocol/notices.ts';
 import type { Receipt } from '../../protocol/receipts.ts';
+import type { StallCause } from '../../protocol/stalls.ts';
 
 /** Each is a fact that is already on disk. What a consumer owes because of one, it can also find in the tables. */
 export interface EventTable {
   /** An action went ahead. */
   'action.recorded': { action: Request & { maker: { id: string; adapter: string } }; receipt: Receipt };
+  /** A passing fault refused it, so it may come again. */
+  'action.put-off': { agent: string; key: string };
   'approval.queued': { approval: string; agent: string };
   /** It has a vote, and needs more. */
   'approval.voted': { approval: string; checker: string };
@@ -22,6 +25,8 @@ export interface EventTable {
   'model.answered': { agent: string; failure?: { status: number; what: string } };
   /** Such a call has begun. */
   'model.asked': { agent: string };
+  /** Its turn has to wait, or has to wait once more. `what` stays true afterwards. */
+  'agent.stalled': { agent: string; cause: StallCause; what: string };
   'message.waiting': { agent: string };
   /** Its process has ended, and not because Belay quit. */
   'run.ended': { agent: string };

@@ -97,6 +97,8 @@ export function wirePipeline(stores: Stores) {
   const queue = createQueue({ ...stores, inboxOf: (id) => agents.get(id).inbox }, stages);
   const limits = createLimits({ db, settings, changed });
   events.on('action.recorded', ({ action }) => limits.count(action));
+  events.on('action.put-off', ({ agent, key }) => limits.excuse(agent, key));
+  events.on('agent.stalled', ({ agent }) => limits.excuse(agent));
   events.on('area.changed', ({ area }) => area === 'settings' && limits.reconsider());
   const guards = [limits.guard, redactionGuard(redactorOf)];
   const dispatch = createDispatch(stages, guards, queue);

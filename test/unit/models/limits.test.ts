@@ -98,6 +98,9 @@ test('only working time counts against the minutes', async () => {
   pass(600);
   it.limits.setPaused(false);
   expect(await paused).toBe('allow');
+  it.limits.excuse('a');
+  pass(600);
+  expect(await it.act()).toBe('allow');
   pass(4);
   expect(await it.act()).toBe('warn');
   pass(1);
