@@ -1,5 +1,6 @@
 // The supervisor in the background. It tells whoever started it that it serves, or why it cannot, and outlives them.
 import { enableCompileCache } from 'node:module';
+import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { StartReport } from '../../protocol/handshake.ts';
 import { isRefusal } from '../../protocol/refusal.ts';
@@ -7,6 +8,8 @@ import { dataFolder } from '../config/data-folder.ts';
 
 // Left set, it would turn the user's editor into Node.
 delete process.env.ELECTRON_RUN_AS_NODE;
+// Chromium raises the window's priority where it may, and agents' builds would inherit that.
+if (getPriority() < 0) setPriority(0);
 const home = dataFolder();
 enableCompileCache(join(home, 'window/compiled'));
 
