@@ -1,3 +1,4 @@
+import type { StallCause } from '../../protocol/stalls.ts';
 import { adapterFor } from '../adapters/index.ts';
 import { clockTime, type Stalls } from '../limits/stalls.ts';
 import type { Dispatch } from '../pipeline/action.ts';
@@ -21,8 +22,11 @@ interface CutTurnNeeds {
   events: Events;
 }
 
+type Failure = NonNullable<EventTable['model.answered']['failure']>;
+const causeOf = ({ status }: Failure): StallCause => (status === 401 ? 'login' : 'refusal');
+
 interface Cut {
-  failure?: EventTable['model.answered']['failure'];
+  failure?: Failure;
   /** Turns in a row that ended so. */
   count: number;
   timer?: NodeJS.Timeout;
@@ -32,6 +36,25 @@ interface Cut {
 /** A turn that ends on a failed model call is not finished work. It shows as a problem, and goes on if that can help. */
 export function followCutTurns({ agents, states, inbox, stalls, dispatch, events }: CutTurnNeeds): void {
   const cuts = new Map<string, Cut>();
+
+  /** Failures in a row, while the CLI tries again by itself. Claude Code does so for minutes. */
+  const failing = new Map<string, { hide?(): void }>();
+
+  function showFailing(agent: string, failure?: Failure): void {
+    const before = failing.get(agent);
+    failing.delete(agent);
+    if (failure) {
+      const stall = { cause: causeOf(failure), problem: accountOf(agent, failure), retryAt: null };
+      failing.set(agent, { hide: before && stalls.begin(agent, stall, failure.what) });
+    }
+    before?.hide?.();
+  }
+
+  function accountOf(agent: string, { status, what }: Failure): string {
+    const { id, login } = adapterFor(agents.get(agent).launch.agent);
+    const signIn = login ? `Run \`belay login ${id}\`, or set a new key and restart Belay.` : 'Check its key.';
+    return status === 401 ? `${what} ${signIn}` : what;
+  }
 
   function callOff(agent: string): number {
     const { timer, hide, count = 0 } = cuts.get(agent) ?? {};
@@ -43,6 +66,7 @@ export function followCutTurns({ agents, states, inbox, stalls, dispatch, events
 
   events.on('model.answered', ({ agent, failure }) => {
     const count = callOff(agent);
+    showFailing(agent, failure);
     if (!failure) return;
     const turnEnd = { kind: 'turn.end', args: { message: '', background: false, forced: true } } as const;
     const endTurn = () => agents.get(agent).state === 'working' && askOnBehalf(dispatch, { agentId: agent }, turnEnd);
@@ -56,26 +80,32 @@ export function followCutTurns({ agents, states, inbox, stalls, dispatch, events
 
   events.on('turn.ended', ({ agent }) => {
     const { failure } = cuts.get(agent) ?? {};
+    showFailing(agent);
     if (!failure) return;
     const count = callOff(agent);
-    const { name, launch } = agents.get(agent);
+    const { name } = agents.get(agent);
     const { status, what } = failure;
     const waitMs = status === 401 || status >= 500 ? Math.min(wake.firstMs * wake.growth ** count, wake.mostMs) : 0;
-    const { id, login } = adapterFor(launch.agent);
-    const signIn = login ? `Run \`belay login ${id}\`, or set a new key and restart Belay.` : 'Check its key.';
     const next = waitMs
       ? `Belay tries again at ${clockTime(Date.now() + waitMs)}.`
       : `Send ${name} a message to go on.`;
     cuts.set(agent, {
       count: count + 1,
-      hide: stalls.begin(agent, {
-        cause: status === 401 ? 'login' : 'refusal',
-        problem: ['Its turn was cut short.', what, status === 401 && signIn, next].filter(Boolean).join(' '),
-        retryAt: waitMs ? new Date(Date.now() + waitMs).toISOString() : null,
-      }),
+      hide: stalls.begin(
+        agent,
+        {
+          cause: causeOf(failure),
+          problem: `Its turn was cut short. ${accountOf(agent, failure)} ${next}`,
+          retryAt: waitMs ? new Date(Date.now() + waitMs).toISOString() : null,
+        },
+        what,
+      ),
       timer: waitMs ? setTimeout(() => inbox.post(agent, goOn), waitMs).unref() : undefined,
     });
   });
 
-  events.on('agent.changed-state', ({ agent }) => states.isLive(agent) || callOff(agent));
+  events.on('agent.changed-state', ({ agent }) => {
+    if (!states.isLive(agent) || states.isAtPrompt(agent)) showFailing(agent);
+    if (!states.isLive(agent)) callOff(agent);
+  });
 }

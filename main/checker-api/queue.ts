@@ -37,10 +37,9 @@ export const queueHandlers = ({
   ({
     'queue.list': () => approvals.pending().map(queue.view),
     async 'queue.show'({ id }) {
-      const card = await cardOf(id);
       const { agent, kind, state } = approvals.get(id);
-      if (state === 'pending' && isDiff(kind)) review.glance(agent);
-      return card;
+      if (state === 'pending' && isDiff(kind)) await review.glance(agent);
+      return cardOf(id);
     },
     async 'queue.challenge'(asked, { checker }) {
       const choice = await review.decide.spellOut(asked);

@@ -5,17 +5,20 @@ import type { Db } from '../store/open.ts';
 import type { Queries } from './queries.ts';
 
 const fewestStandouts = 50;
+/** A provider that keeps failing must not push denials out of sight. */
+const fewestWaits = 10;
 const textLimit = 600;
 
 type Facet = { facet: string; decision: string; reason: string | null; kind: string | null };
 type Span = { seq: number; agent: string; next: number | null };
 
 /** Receipts that only say how an earlier one went on. */
-const isSequel = (reason: string) => /^(approval\.|outcome\.|line\.(joined|withdrawn))/.test(reason);
+const isSequel = (reason: string) => /^(approval\.|outcome\.|stall\.over$|line\.(joined|withdrawn))/.test(reason);
 const frames = ['prompt', 'session.start', 'session.end', 'tool.result', 'model.response'];
 
-function roleOf({ decision, reason, kind }: Facet): 'model' | 'standout' | 'ordinary' | 'folded' {
+function roleOf({ decision, reason, kind }: Facet): 'model' | 'wait' | 'standout' | 'ordinary' | 'folded' {
   if (isSequel(reason ?? '')) return 'folded';
+  if (reason?.startsWith('stall.')) return 'wait';
   // Once a secret is in a conversation, it is redacted from every call.
   const passed = decision === 'allow' || decision === 'redact';
   if (kind === 'model.request' && passed) return 'model';
@@ -75,13 +78,14 @@ export function openStory(db: Db, { get, find }: Pick<Queries, 'get' | 'find'>, 
       const count = (role: keyof typeof facets) => counting.get(range(role)) ?? 0;
       const shown = [
         ...listing.all({ ...range('ordinary'), most: lines }),
+        ...listing.all({ ...range('wait'), most: Math.max(lines, fewestWaits) }),
         ...listing.all({ ...range('standout'), most: Math.max(lines, fewestStandouts) }),
       ];
       const prompt = promptOf(first);
       // A launch that led straight to a prompt is no turn of its own.
       if (!prompt && next && shown.length === 1 && first.reason === 'agent.launched') return [];
       const receipts = shown.sort((a, b) => a - b).flatMap((each) => get(each) ?? []);
-      const omitted = count('ordinary') + count('standout') - shown.length;
+      const omitted = count('ordinary') + count('wait') + count('standout') - shown.length;
       const about = { seq, ts: first.ts, agent, name: first.agentName ?? agent };
       return [{ ...about, prompt, modelCalls: count('model'), lines: receipts.map(lineOf), omitted }];
     }

@@ -1,11 +1,13 @@
+import { setTimeout } from 'node:timers/promises';
+
 /** An agent is looked at again after this share of the time for which nothing has changed, within these bounds. */
 const pause = { share: 1 / 4, leastMs: 1000, mostMs: 120_000 };
 
 /** Agents that have long been quiet share one allowance: this part of the time, with at most this gap between looks. */
 const resting = { afterMs: 60_000, share: 1 / 500, mostGapMs: 20_000 };
 
-/** A card that is on show is read again at each change of the queue. */
-const glanceEveryMs = 10_000;
+/** A card that is on show is read again at each change of the queue, and does not wait for a slow look. */
+const glancing = { everyMs: 5000, mostMs: 500 };
 
 export type Looks = ReturnType<typeof createLooks>;
 
@@ -57,8 +59,10 @@ export function createLooks(reconcile: (agent: string) => Promise<boolean>, clos
       return look(agent);
     },
     /** A person has opened its diff, and should not read one that no longer holds. */
-    glance(agent: string): void {
-      if (!underWay.has(agent) && Date.now() - (quiet.get(agent)?.lookedAt ?? 0) > glanceEveryMs) void look(agent);
+    async glance(agent: string): Promise<void> {
+      const isStale = Date.now() - (quiet.get(agent)?.lookedAt ?? 0) > glancing.everyMs;
+      if (isStale && !underWay.has(agent))
+        await Promise.race([look(agent), setTimeout(glancing.mostMs, null, { ref: false })]);
     },
     /** A few at a time, since starting git holds up the supervisor. */
     due(agents: string[]): void {

@@ -16,6 +16,7 @@ import type { Inbox } from '../agents/inbox.ts';
 import type { AgentRecord } from '../agents/record.ts';
 import type { AgentRecords } from '../agents/records.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import type { Stalls } from '../limits/stalls.ts';
 import { type ApprovalRow, type Approvals, changeOf, diffKinds, messageOf } from '../queue/approvals.ts';
 import type { LineTable } from '../queue/line-table.ts';
 import type { Queue } from '../queue/queue.ts';
@@ -33,6 +34,7 @@ export interface ReconcileNeeds {
   queue: Pick<Queue, 'end'>;
   inbox: Pick<Inbox, 'post' | 'isListening'>;
   ledger: Pick<Ledger, 'find' | 'unwritable'>;
+  stalls: Pick<Stalls, 'of'>;
   propose(agent: string, message?: string, pushTo?: RemoteBranch): Promise<unknown>;
   hindrance(repo: string): string | null;
   onProblemChanged(): void;
@@ -96,6 +98,9 @@ export function createReconciler(needs: ReconcileNeeds) {
     return row.kind === 'change.land' && !(await applyExactly(workspaceOf(row.agent), change, tip)) ? 'moved' : null;
   }
 
+  /** A failed model call cut its turn short, and Belay will wake it. That shows as its problem meanwhile. */
+  const isToGoOn = (agent: string) => Boolean(needs.stalls.of(agent)?.retryAt);
+
   const failedToShip = ({ id, state }: ApprovalRow) =>
     state === 'approved' && ledger.find({ approval: id }).some(({ outcome }) => outcome && outcome !== 'ok');
 
@@ -138,6 +143,7 @@ export function createReconciler(needs: ReconcileNeeds) {
     }
     // It is about to hear something, and will end another turn.
     if (!fellOut && record.inbox.length > 0 && inbox.isListening(id)) return null;
+    if (!fellOut && isToGoOn(id)) return null;
     if (!fellOut && (state === 'failed' || (state === 'interrupted' && record.midTurn))) return problems.cutShort(name);
     const hindrance = needs.hindrance(repo) ?? ledger.unwritable();
     if (hindrance) return problems.hindered(hindrance);
@@ -175,7 +181,7 @@ export function createReconciler(needs: ReconcileNeeds) {
     const head = await claimedCommit(workspaceOf(id), 'HEAD');
     // A push is approved well before it fails.
     const shipping = [last && failedToShip(last), pullBranchOf(record)];
-    const outside = [head, needs.hindrance(repo), ledger.unwritable(), restless, shipping];
+    const outside = [head, needs.hindrance(repo), ledger.unwritable(), restless, shipping, isToGoOn(id)];
     const conditions = JSON.stringify([tree, tip, state, atRest, last?.id, last?.state, record.inbox.length, outside]);
     if (conditions === sighting.conditions && !turnEnded) return sighting.problem;
     sighting.conditions = undefined;

@@ -13,6 +13,7 @@ import type { Log } from '../config/log.ts';
 import type { SettingsFile } from '../config/settings.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { recordEvent } from '../ledger/record-event.ts';
+import type { Stalls } from '../limits/stalls.ts';
 import type { Dispatch, Performed, Yes } from '../pipeline/action.ts';
 import { canaryId } from '../pipeline/action.ts';
 import { queueOnBehalf } from '../pipeline/ask-on-behalf.ts';
@@ -47,6 +48,7 @@ interface ReviewNeeds {
   reports: Pick<Reports, 'closeTurn'>;
   inbox: Pick<Inbox, 'post' | 'isListening' | 'handedOver'>;
   settingsFile: Pick<SettingsFile, 'commitStyleOf'>;
+  stalls: Pick<Stalls, 'of'>;
   ledger: Ledger;
   events: Events;
   log: Pick<Log, 'warn'>;

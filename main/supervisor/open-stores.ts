@@ -81,7 +81,7 @@ export async function openStores(home: string, userEnv: NodeJS.ProcessEnv, log: 
     redactorOf,
     github: createGitHub(userEnv, closing),
     surroundings: createSurroundings(changed, settings),
-    stalls: createStalls(changed, ledger),
+    stalls: createStalls(events),
     providers: createProviders(),
   };
 }

@@ -13,6 +13,7 @@ import { letPagesThrough } from '../agents/pages.ts';
 import { createRunner } from '../agents/runner.ts';
 import { createSandboxes } from '../agents/sandboxes.ts';
 import { createTerminals } from '../agents/terminals.ts';
+import { recordWaits } from '../agents/waits.ts';
 import { createWatch } from '../agents/watch.ts';
 import { setUpGh } from '../github/broker.ts';
 import { createPulls } from '../github/pulls/pulls.ts';
@@ -53,6 +54,7 @@ export function wireAgents(stores: Stores, { stages, guards, dispatch, queue, li
   followPushes({ ...stores, withEnclosure });
   stores.events.on('agent.changed-state', ({ agent }) => followUserBranches(agents, agent));
   followCutTurns({ ...stores, inbox, dispatch });
+  recordWaits(stores);
   followActivity({ ...stores, taskOf: runner.taskOf });
   return {
     checks,

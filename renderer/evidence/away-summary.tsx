@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight, GitMerge } from 'lucide-react';
 import { useState } from 'react';
 import type { AgentSummary } from '../../protocol/receipts.ts';
+import { needsChecker } from '../../protocol/states.ts';
 import { verdicts } from '../../protocol/verdict.ts';
-import { useAgents, useRead } from '../state/query.ts';
+import { useAgents, useQueue, useRead } from '../state/query.ts';
 import { Select } from '../ui/fields.tsx';
 import { formatCount, formatShort, plural } from '../ui/format.ts';
 import { verdictIcons } from '../ui/verdict-mark.tsx';
@@ -21,6 +22,7 @@ export function AwaySummary() {
   const [firstLaunch] = (useAgents().data ?? []).map((agent) => agent.createdAt).sort();
   const since = span?.since ?? (firstLaunch && new Date(Math.max(left, Date.parse(firstLaunch) || 0)).toISOString());
   const { data, error } = useRead('evidence.summary', open && since ? { since } : null, [], refreshMs);
+  const waiting = useQueue().data?.filter(needsChecker).length ?? 0;
   if (!since) return null;
   const busiest = Math.max(...(data ?? []).flatMap(({ timeline }) => timeline.map(({ count }) => count)));
 
@@ -31,7 +33,10 @@ export function AwaySummary() {
           {open ? <ChevronDown className="muted" /> : <ChevronRight className="muted" />}
           <strong>{span ? 'What happened' : 'While you were away'}</strong>
         </button>
-        <span className="grow muted truncate">{error ?? (data && sentenceOf(data))}</span>
+        <span className="grow muted truncate">
+          {error ??
+            (data && `${sentenceOf(data)}${waiting > 0 ? ` ${plural(waiting, 'waits', 'wait')} for you.` : ''}`)}
+        </span>
         {open && (
           <Select
             aria-label="Span of the summary"

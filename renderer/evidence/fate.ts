@@ -1,6 +1,7 @@
 import type { StoryLine } from '../../protocol/story.ts';
 import type { Tone } from '../ui/badge.tsx';
 import { personOf } from './show-evidence.ts';
+import { formatSpan, formatTime } from './times.ts';
 
 export interface Fate {
   label: string;
@@ -9,12 +10,18 @@ export interface Fate {
   why?: string;
 }
 
+export const isWait = ({ reason }: StoryLine['receipt']): boolean => reason.startsWith('stall.');
+
 /** How an action ended, in a few words. Null for what simply happened, such as the end of a turn. */
 export function fateOf({ receipt, sequel, checker }: StoryLine): Fate | null {
   const by = checker ? ` by ${personOf(checker)}` : '';
   const note = sequel?.details?.note;
   if (receipt.reason === 'receipt.unreadable') return { label: 'unreadable', tone: 'deny' };
   if (receipt.decision === 'deny') return { label: 'denied', tone: 'deny', why: receipt.details?.note };
+  if (isWait(receipt)) {
+    const label = sequel ? `for ${formatSpan(receipt.ts, sequel.ts)}` : `since ${formatTime(receipt.ts)}`;
+    return { label, tone: 'warn', why: receipt.details?.note };
+  }
   if (sequel?.commit)
     return { label: `shipped ${sequel.commit.slice(0, 7)}`, tone: 'accent', why: `Approved${by}. ${note ?? ''}` };
 

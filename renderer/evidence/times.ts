@@ -12,6 +12,15 @@ export function formatTime(iso: string, { seconds = false } = {}): string {
   return (seconds ? clock : minute).format(time);
 }
 
+/** 8 s, 12 min, 4 h 59 min */
+export function formatSpan(from: string, to: string): string {
+  const seconds = Math.max(1, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
+  const minutes = Math.round(seconds / 60);
+  if (Number.isNaN(seconds)) return '?';
+  if (seconds < 90) return `${seconds} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
 export const spans = [
   { hours: 1, label: 'Last hour' },
   { hours: 24, label: 'Last 24 hours' },

@@ -1,4 +1,4 @@
-import { Dot, MessageSquare } from 'lucide-react';
+import { Dot, Hourglass, MessageSquare } from 'lucide-react';
 import { useState } from 'react';
 import { mostLines, type StoryLine, type Turn } from '../../protocol/story.ts';
 import { VisibleText } from '../diff/visible-text.tsx';
@@ -8,7 +8,7 @@ import { useRead } from '../state/query.ts';
 import { Badge } from '../ui/badge.tsx';
 import { plural } from '../ui/format.ts';
 import { actOf } from './checker-acts.ts';
-import { fateOf } from './fate.ts';
+import { fateOf, isWait } from './fate.ts';
 import { personOf, showEvidence } from './show-evidence.ts';
 import { formatTime } from './times.ts';
 
@@ -60,7 +60,7 @@ function Line({ line }: { line: StoryLine }) {
   const { seq, kind, identity, details, decision } = receipt;
   const selected = useNavigation((place) => place.receipt === seq);
   const fate = fateOf(line);
-  const Icon = iconOf(kind) ?? Dot;
+  const Icon = iconOf(kind) ?? (isWait(receipt) ? Hourglass : Dot);
   const standsOut = decision !== 'allow' && fate?.tone !== 'neutral';
   return (
     <button

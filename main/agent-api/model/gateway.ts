@@ -133,7 +133,7 @@ export function createModelGateway(needs: GatewayNeeds): ModelGateway {
     await setImmediate();
     await setImmediate();
     const after = await ask({ key: `${key}:response`, kind: 'model.response', args }, signal);
-    if (trouble) return trouble;
+    if (trouble) return { ...trouble, holdsTurn: turn !== undefined };
     if (status !== cancelled) ended(status >= 400 ? { status, what } : meter.failed() ? brokeOff(url) : undefined);
     if (end instanceof GatewayError) throw end;
     if (after.proceed) return void end();

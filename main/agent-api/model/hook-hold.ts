@@ -19,7 +19,7 @@ export async function holdUntilHooked(id: string, label: string, needs: HookHold
   const problem = `${label}'s hooks have not called in, so Belay holds its model calls. Run \`belay doctor\` for the cause.`;
   let hide = () => {};
   const late = setTimeout(() => {
-    hide = needs.stalls.begin(id, { cause: 'no-hooks', problem, retryAt: null });
+    hide = needs.stalls.begin(id, { cause: 'no-hooks', problem, retryAt: null }, `${label}'s hooks had not called in.`);
   }, graceMs);
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   const stopListening = needs.events.on('area.changed', () => isGoverned() && resolve());

@@ -22,7 +22,7 @@ export interface PatienceNeeds {
 export function createPatience(agent: string, provider: string, needs: PatienceNeeds): Patience {
   return {
     silenceMs: () => needs.settings().modelSilenceSeconds * 1000,
-    async waitOut({ cause, what, resetsAt }, failures, signal) {
+    async waitOut({ cause, what, resetsAt, holdsTurn }, failures, signal) {
       const ownMs = Math.min(backoff.firstMs * 2 ** (failures - 1), backoff.mostMs);
       // The jitter keeps agents that failed together from trying again together.
       const waitMs = Math.min(Math.max((resetsAt ?? 0) - Date.now(), ownMs), longestWaitMs) + Math.random() * 500;
@@ -30,7 +30,11 @@ export function createPatience(agent: string, provider: string, needs: PatienceN
       if (cause === 'rate-limit') needs.providers.limit(provider, at);
       const reset = resetsAt && resetsAt > at ? ` The limit resets at ${clockTime(resetsAt)}.` : '';
       const show = (next: string) =>
-        needs.stalls.begin(agent, { cause, problem: `${what}${reset} ${next}`, retryAt: new Date(at).toISOString() });
+        needs.stalls.begin(
+          agent,
+          { cause, problem: `${what}${reset} ${next}`, retryAt: new Date(at).toISOString() },
+          holdsTurn ? `${what}${reset}` : undefined,
+        );
       const end = show(`Belay tries again at ${clockTime(at)}.`);
       while (Date.now() < at && !signal.aborted)
         await setTimeout(Math.min(at - Date.now(), lookMs), null, { signal }).catch(() => {});

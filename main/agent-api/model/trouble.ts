@@ -8,6 +8,7 @@ export interface Trouble {
   cause: Extract<StallCause, 'rate-limit' | 'overload' | 'silence' | 'unreachable'>;
   what: string;
   resetsAt: number | null;
+  holdsTurn?: boolean;
 }
 
 /** How the gateway sits out trouble. Without it, every failure goes to the agent. */

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { until } from '../../support/belay.ts';
@@ -187,4 +188,14 @@ test('the runs of a schedule never overlap, leave no card if they change nothing
   await night.start();
   const after = await night.taskWhen('yearly', ({ state, agents }) => state === 'scheduled' && agents.length > 0);
   expect(after).toMatchObject({ agents: ['yearly'], nextRunAt });
+});
+
+test('while all agents are paused no task starts, and each that is queued then does', async () => {
+  const repo = night.newRepo();
+  await night.call('pause', { paused: true });
+  await night.sh(repo, 'patient', 'true');
+  await setTimeout(1500);
+  expect(await night.task('patient')).toMatchObject({ state: 'queued', problem: expect.stringMatching(/paused/) });
+  await night.call('pause', { paused: false });
+  await night.reaches('patient', 'done');
 });

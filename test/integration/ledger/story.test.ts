@@ -39,6 +39,15 @@ function stepsOf(ledger, agent) {
     held: () => hold('host.run') && 'waits for you',
     rejected: () => answer(hold('host.run'), 'approval.rejected', 'deny') && 'rejected by me',
     superseded: () => answer(hold('change.land'), 'approval.void', 'deny', 'system') && 'void',
+    refusedPush() {
+      const yes = answer(hold('change.push'), 'approval.approved', 'allow');
+      write({ kind: yes.kind, approval: yes.approval, of: yes.seq, reason: 'outcome.failed', outcome: 'failed' });
+      return 'approved by me, failed';
+    },
+    wait() {
+      write({ reason: 'stall.over', of: write({ reason: 'stall.overload', decision: 'warn' }).seq });
+      return 'waited';
+    },
     land: () => ship('change.land'),
     push: () => ship('change.push'),
   };
@@ -75,13 +84,17 @@ test.for([1, 2, 3])('the story has each action once, in its own turn, with how i
   const { ledger } = open();
   const { turns } = night(ledger, seed);
   const told = (all) =>
-    all.map(({ agent, modelCalls, lines }) => ({ agent, modelCalls, labels: lines.map((line) => fateOf(line).label) }));
+    all.map(({ agent, modelCalls, lines }) => ({
+      agent,
+      modelCalls,
+      labels: lines.map((line) => fateOf(line).label.replace(/^for \d+ s$/, 'waited')),
+    }));
   expect(told(await allTurns(ledger, { lines: 1000 }))).toEqual(turns);
   expect(told(await allTurns(ledger, { agent: 'a1', lines: 1000 }))).toEqual(
     turns.filter(({ agent }) => agent === 'a1'),
   );
 
-  const isOrdinary = (label) => /^(done|exit)/.test(label);
+  const isOrdinary = (label) => /^(done|exit|waited)/.test(label);
   const short = await allTurns(ledger, { lines: 1 });
   expect(short.map(({ lines, omitted }) => lines.length + omitted)).toEqual(turns.map(({ labels }) => labels.length));
   expect(told(short).map(({ labels }) => labels.filter((label) => !isOrdinary(label)))).toEqual(

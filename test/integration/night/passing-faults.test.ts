@@ -12,6 +12,15 @@ const step = { run: 'echo step >> steps.txt' };
 const stalled = (name, cause) =>
   until(async () => [await rig.belay.agent(name)].find(({ stall }) => stall?.cause === cause), `${name}: ${cause}`);
 
+/** Oldest first: each wait in an agent's story, and its end. */
+async function waitsOf(name) {
+  const { turns } = await rig.belay.call('evidence.story', { agent: name });
+  const lines = turns.toReversed().flatMap(({ lines }) => lines);
+  return lines
+    .filter(({ receipt }) => receipt.reason.startsWith('stall.'))
+    .map(({ receipt, sequel }) => [receipt.reason, sequel?.reason]);
+}
+
 /** One agent of each kind, side by side. Each model answers with `trouble` until the test lifts it. */
 async function launchAll(trouble) {
   const scene = { isLifted: false, agents: [] };
@@ -21,17 +30,13 @@ async function launchAll(trouble) {
   return scene;
 }
 
-/** `cause` is the wait that stands out in each one's story, once however often it tried. */
+/** `cause` is the wait that stands out in each one's story. */
 async function expectDoneOnce(agents, cause?) {
   for (const { name, worktree } of agents) {
     await rig.belay.held(name, 'change.land');
     expect(readFileSync(join(worktree, 'steps.txt'), 'utf8')).toBe('step\n');
     expect(await rig.belay.agent(name)).toMatchObject({ problem: null, stall: null });
-    const { turns } = await rig.belay.call('evidence.story', { agent: name });
-    const waits = turns.flatMap(({ lines }) => lines).filter(({ receipt }) => receipt.reason.startsWith('stall.'));
-    expect(waits.map(({ receipt }) => [receipt.reason, receipt.decision])).toEqual(
-      cause ? [[`stall.${cause}`, 'warn']] : [],
-    );
+    expect([...new Set((await waitsOf(name)).map(String))]).toEqual(cause ? [`stall.${cause},stall.over`] : []);
   }
 }
 
@@ -78,6 +83,38 @@ test('an expired login shows with its remedy, and the turn goes on once it is go
   await expectDoneOnce(scene.agents, 'login');
 });
 
+test('each wait has one line however many tries it takes, and stopping the agent ends it', async () => {
+  const limited = (seconds) => ({ fail: 429, headers: { 'retry-after': String(seconds) } });
+  const answers = [limited(0), limited(0), step, limited(18_000)];
+  const { name } = await rig.launch(subjects.at(-1), () => answers.shift());
+  const over = ['stall.rate-limit', 'stall.over'];
+  await expect.poll(() => waitsOf(name), { timeout: 30_000 }).toEqual([over, ['stall.rate-limit', undefined]]);
+  await rig.belay.call('agents.stop', { agent: name });
+  expect(await waitsOf(name)).toEqual([over, over]);
+});
+
+test('a login that Claude Code keeps trying by itself shows meanwhile, and no longer once it works', async () => {
+  let isLifted = false;
+  const script = ({ results }) => (isLifted ? [step][results.length] : { fail: 401, message: 'Token expired' });
+  const agent = await rig.launch(subjects[0], script);
+  expect(await stalled(agent.name, 'login')).toMatchObject({
+    state: 'working',
+    problem: expect.stringMatching(/^\S+ answered 401\. Token expired\. Run `belay login claude`/),
+  });
+  isLifted = true;
+  await expectDoneOnce([agent], 'login');
+});
+
+test('half-done work is not queued while Belay will try again, and is once the agent is stopped', async () => {
+  const { name } = await rig.launch(subjects.at(-1), ({ results }) => [step][results.length] ?? { fail: 401 });
+  await until(
+    async () => (await rig.belay.agent(name)).stall?.retryAt && (await rig.belay.agent(name)).state !== 'working',
+  );
+  expect(await rig.belay.receipts({ agent: name, verdict: 'escalate' })).toEqual([]);
+  await rig.belay.call('agents.stop', { agent: name });
+  await rig.belay.held(name, 'change.land');
+});
+
 const faults = {
   'the database is locked': () => {
     const db = new Database(databaseFile(rig.belay.home)).exec('BEGIN IMMEDIATE');
@@ -113,3 +150,27 @@ test.for(Object.keys(faults))('while %s nothing runs, and afterwards each turn g
   }
   await expectDoneOnce(scene.agents);
 });
+
+test.for(Object.keys(faults))(
+  'asking again and again while %s spends no budget, and a real loop still does',
+  async (fault, context) => {
+    const { belay } = rig;
+    const settings = await belay.call('settings.get', {});
+    await belay.call('settings.set', { ...settings, budgets: { ...settings.budgets, repeats: 3, actions: 10 } });
+    context.onTestFinished(() => belay.call('settings.set', settings));
+    const agent = await belay.launch(belay.repo(undefined, fault.split(' ')[1]));
+    const ask = (key) =>
+      belay.ask(agent, 'shell', { command: 'npm test' }, { key, signal: AbortSignal.timeout(10_000) });
+    const mend = faults[fault]();
+    try {
+      if (fault.includes('policy')) await until(async () => (await belay.call('status', {})).invalidPolicy);
+      for (let n = 0; n < 12; n++) expect(await ask(`step-${n % 2}`)).toMatchObject({ verdict: 'deny' });
+    } finally {
+      mend();
+    }
+    await until(async () => (await ask('step-0')).proceed);
+    for (const key of ['second', 'third']) expect(await ask(key)).toMatchObject({ proceed: true });
+    void ask('fourth').catch(() => {});
+    await belay.held(agent.name, 'budget.extend');
+  },
+);

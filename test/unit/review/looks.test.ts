@@ -33,9 +33,9 @@ test('opening a diff looks at its agent at once, and reading its card again does
   const { looks, looked, during } = scene(30);
   await during(120);
   looked.length = 0;
-  for (const pauseMs of [11_000, 0, 5000, 6000]) {
+  for (const pauseMs of [6000, 0, 2000, 4000]) {
     await vi.advanceTimersByTimeAsync(pauseMs);
-    looks.glance('agent-7');
+    void looks.glance('agent-7');
   }
   expect(looked).toEqual(['agent-7', 'agent-7']);
 });

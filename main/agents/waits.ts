@@ -1,0 +1,46 @@
+import { type StallCause, stallLabels } from '../../protocol/stalls.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { recordEvent } from '../ledger/record-event.ts';
+import type { Stalls } from '../limits/stalls.ts';
+import type { Events } from '../store/events.ts';
+import type { AgentStates } from './state.ts';
+
+interface WaitNeeds {
+  ledger: Ledger;
+  states: Pick<AgentStates, 'isLive' | 'isAtPrompt'>;
+  stalls: Pick<Stalls, 'of'>;
+  events: Events;
+}
+
+/** The story folds model calls into a count, so a wait for the provider has a receipt at each end, however many tries it takes. */
+export function recordWaits({ ledger, states, stalls, events }: WaitNeeds): void {
+  const waits = new Map<string, { cause: StallCause; seq?: number }>();
+  let count = 0;
+  const record = (write: () => void) => ledger.eventually(`wait ${++count}`, write);
+
+  function end(agent: string): void {
+    const wait = waits.get(agent);
+    if (!wait) return;
+    waits.delete(agent);
+    const summary = `No longer waiting: ${stallLabels[wait.cause]}`;
+    record(() => recordEvent(ledger, { agent, point: 'after_model', reason: 'stall.over', of: wait.seq, summary }));
+  }
+
+  events.on('agent.stalled', ({ agent, cause, what }) => {
+    if (waits.get(agent)?.cause === cause) return;
+    end(agent);
+    const wait: { cause: StallCause; seq?: number } = { cause };
+    waits.set(agent, wait);
+    const fields = { agent, point: 'before_model', decision: 'warn', reason: `stall.${cause}` } as const;
+    record(() => {
+      wait.seq = recordEvent(ledger, { ...fields, summary: `Had to wait: ${stallLabels[cause]}`, note: what }).seq;
+    });
+  });
+  events.on('model.answered', ({ agent, failure }) => failure || end(agent));
+  events.on('area.changed', ({ area }) => {
+    if (area !== 'agents') return;
+    // It was stopped, or its turn was interrupted.
+    for (const agent of waits.keys())
+      if (!states.isLive(agent) || (states.isAtPrompt(agent) && !stalls.of(agent))) end(agent);
+  });
+}
