@@ -74,6 +74,8 @@ export function followCutTurns({ agents, states, inbox, stalls, dispatch, events
     cuts.set(agent, { failure, count, timer: failsSilently ? setTimeout(endTurn, givenUpMs).unref() : undefined });
   });
 
+  events.on('agent.stalled', ({ agent, cause }) => ['login', 'refusal'].includes(cause) || showFailing(agent));
+
   const goesOn = (agent: string) => cuts.has(agent) && cuts.set(agent, { count: callOff(agent) });
   events.on('action.recorded', ({ action: { kind, maker } }) => kind === 'prompt' && goesOn(maker.id));
   events.on('model.asked', ({ agent }) => states.isAtPrompt(agent) || goesOn(agent));

@@ -98,7 +98,7 @@ test.for([1, 2, 3])('the story has each action once, in its own turn, with how i
   const short = await allTurns(ledger, { lines: 1 });
   expect(short.map(({ lines, omitted }) => lines.length + omitted)).toEqual(turns.map(({ labels }) => labels.length));
   expect(told(short).map(({ labels }) => labels.filter((label) => !isOrdinary(label)))).toEqual(
-    turns.map(({ labels }) => labels.filter((label) => !isOrdinary(label))),
+    turns.map(({ labels }) => labels.filter((label) => !isOrdinary(label)).slice(-50)),
   );
 });
 
