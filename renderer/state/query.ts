@@ -1,4 +1,4 @@
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { type QueryClient, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { use, useState } from 'react';
 import { hasRole, type Role } from '../../protocol/checker.ts';
 import type { Area, Input, Method, Output } from '../../protocol/control.ts';
@@ -20,6 +20,12 @@ export function useResult<T>({ data, error, isPending, errorUpdateCount, refetch
   return { data, error: failure?.message ?? null, reload: () => void refetch({ cancelRefetch: false }) };
 }
 
+const queryOf = <M extends Method>(method: M, input: Input<M> | null, areas: Area[], host?: string) => ({
+  queryKey: [method, input, areas, host],
+  queryFn: () => callOn(host)(method, input as Input<M>),
+  meta: { areas },
+});
+
 /**
  * Reads a method, and again whenever one of `areas` changes, or every `everyMs` while the window shows.
  * Equal reads share one call. A null input reads nothing.
@@ -32,17 +38,15 @@ export function useRead<M extends Method>(
 ): Read<Output<M>> {
   const host = use(OnHost);
   return useResult(
-    useQuery<Output<M>>({
-      queryKey: [method, input, areas, host],
-      queryFn: () => callOn(host)(method, input as Input<M>),
-      enabled: input !== null,
-      refetchInterval: everyMs,
-      meta: { areas },
-    }),
+    useQuery<Output<M>>({ ...queryOf(method, input, areas, host), enabled: input !== null, refetchInterval: everyMs }),
   );
 }
 
-export const useAgents = () => useRead('agents.list', {}, ['agents', 'settings']);
+const agentAreas: Area[] = ['agents', 'settings'];
+export const useAgents = () => useRead('agents.list', {}, agentAreas);
+/** Before the first screen is drawn, so that it is drawn once. The answer is kept until then. */
+export const readAgentsAhead = (client: QueryClient) =>
+  client.prefetchQuery({ ...queryOf('agents.list', {}, agentAreas), gcTime: 5000 });
 export const useQueue = () => useRead('queue.list', {}, ['queue']);
 export const useStatus = () => useRead('status', {}, ['controls', 'settings']);
 export const useSettings = () => useRead('settings.get', {}, ['settings']);
