@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 const pause = { share: 1 / 4, leastMs: 1000, mostMs: 120_000 };
 
 /** Agents that have long been quiet share one allowance: this part of the time, with at most this gap between looks. */
-const resting = { afterMs: 60_000, share: 1 / 500, mostGapMs: 20_000 };
+const resting = { afterMs: 60_000, share: 1 / 500, mostGapMs: 15_000 };
 
 /** A card that is on show is read again at each change of the queue, and does not wait for a slow look. */
 const glancing = { everyMs: 5000, mostMs: 500 };

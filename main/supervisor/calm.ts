@@ -1,8 +1,8 @@
 import type { Events } from '../store/events.ts';
 
 const calmAfterMs = 60_000;
-/** With the shortest pause of a chore, five seconds. */
-const beatMs = 4500;
+/** With the shortest pause of a chore, ten seconds. */
+const beatMs = 9500;
 
 /**
  * Gives the wait before a chore. While no agent works and nothing has changed for a minute, all chores keep to one slow

@@ -23,7 +23,7 @@ test('chores keep to a slow beat after a minute without change, and only while n
   expect(await endsAfter()).toBe(true);
   vi.advanceTimersByTime(60_000);
   for (let beat = 0; beat < 2; beat++) {
-    expect(await endsAfter(() => vi.advanceTimersByTime(4000))).toBe(false);
+    expect(await endsAfter(() => vi.advanceTimersByTime(9000))).toBe(false);
     expect(await endsAfter(() => vi.advanceTimersByTime(500))).toBe(true);
   }
   agents.atWork = true;
