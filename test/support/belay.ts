@@ -155,6 +155,7 @@ export async function startBelay({
   let connection;
   let exited;
   let log = '';
+  let ending = null;
 
   async function start() {
     child = spawn(electron, entry, {
@@ -162,6 +163,9 @@ export async function startBelay({
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     exited = once(child, 'close');
+    child.on('exit', (code, signal) => {
+      ending = signal ?? `status ${code}`;
+    });
     child.stderr.on('data', (data) => {
       log += data;
     });
@@ -187,6 +191,8 @@ export async function startBelay({
     pid: () => child.pid,
     /** What the supervisor has printed on standard error. */
     log: () => log,
+    /** How it last ended, or null. */
+    ending: () => ending,
     on: (listener) => connection.on(listener),
     async restart(signal = 'SIGKILL') {
       await kill(signal);

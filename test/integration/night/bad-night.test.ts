@@ -54,6 +54,8 @@ test(`32 agents get through a bad night (seed ${seed})`, { timeout: (minutes + 1
   const night = { hour: 0, isOver: false, trouble: null, disk: mountDiskOrSkip(world, context.skip, 1024) };
   context.onTestFinished(async () => {
     night.isOver = true;
+    if (context.task.result?.state === 'fail')
+      console.log(`In hour ${night.hour}. The supervisor's end: ${night.belay?.ending()}\n${night.belay?.log()}`);
     await night.belay?.kill();
     await model.close();
     night.disk.unmount();
