@@ -6,7 +6,6 @@ import type { Db } from '../store/open.ts';
 import { openChain } from './chain.ts';
 import { openChecks } from './checks.ts';
 import { openDetails } from './details.ts';
-import { diskAside } from './disk.ts';
 import { createKey, readKey } from './key.ts';
 import { oldChainWith } from './old-chains.ts';
 import { openQueries } from './queries.ts';
@@ -59,7 +58,7 @@ export function openLedger({
   const chain = openChain(db, key);
   const details = openDetails(db, signal);
   const writes = openWrites(db, healthChanged, onFault);
-  const commits = openSharedCommits({ db, writes, disk: diskAside, onSynced: () => upkeep(sealer.advance) });
+  const commits = openSharedCommits({ db, writes, onSynced: () => upkeep(sealer.advance) });
   const sealer = openSealer({ db, home, key, chain, isSynced: commits.isSynced });
   const checks = openChecks({ home, chain, sealer, signal, changed: healthChanged });
   const sinks = openSinks({ db, home, sinks: () => settings().evidence.sinks, sealer, signal, changed });

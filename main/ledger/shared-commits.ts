@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isStorageFailure } from '../store/failure.ts';
 import type { Db } from '../store/open.ts';
-import type { diskAside } from './disk.ts';
+import { diskAside } from './disk.ts';
 import type { Writes } from './writes.ts';
 
 /** About half the log at which SQLite would fold it by itself, on the supervisor's thread. */
@@ -16,13 +16,12 @@ interface Gathered {
 interface SharedCommitNeeds {
   db: Db;
   writes: Pick<Writes, 'transaction' | 'failed'>;
-  disk: typeof diskAside;
   /** Runs once all that is committed is on disk, before any write is answered. */
   onSynced(): void;
 }
 
 /** Writes that wait together share one commit, and one sync to disk. Each is durable before its answer, and fails alone. */
-export function openSharedCommits({ db, writes, disk, onSynced }: SharedCommitNeeds) {
+export function openSharedCommits({ db, writes, onSynced }: SharedCommitNeeds) {
   const gathered: Gathered[] = [];
   let draining: Promise<void> | null = null;
   let isSynced = true;
@@ -51,7 +50,7 @@ export function openSharedCommits({ db, writes, disk, onSynced }: SharedCommitNe
   async function sync(): Promise<void> {
     isSynced = false;
     try {
-      await disk('syncLog', db.name);
+      await diskAside('syncLog', db.name);
     } catch (error) {
       throw writes.failed(Object.assign(error as Error, { code: 'SQLITE_IOERR_FSYNC' }));
     } finally {
@@ -75,7 +74,7 @@ export function openSharedCommits({ db, writes, disk, onSynced }: SharedCommitNe
       if (unfolded >= foldEveryWrites) {
         unfolded = 0;
         // The log starts again only if nothing was added meanwhile. On a full disk it stays as it is.
-        await disk('foldLog', db.name).catch(() => {});
+        await diskAside('foldLog', db.name).catch(() => {});
       }
     } while (gathered.length > 0);
     draining = null;
