@@ -1,7 +1,7 @@
 import { type IPty, spawn } from 'node-pty';
 import { endTree } from '../../workspaces/sandbox/process-tree.ts';
 import type { Spawnable } from './enclosure.ts';
-import { hasProgram, onOutput } from './pty.ts';
+import { hasProgram, inputTo, onOutput, type PtyInput } from './pty.ts';
 import { screenAside } from './screens/thread.ts';
 
 const leaveFullScreen = '\x1b[?1049l';
@@ -35,6 +35,7 @@ export class Terminal {
   );
   readonly #viewers = new Map<Viewer, Seat>();
   #pty: IPty | null = null;
+  #input: PtyInput | undefined;
   #frozen = false;
   #endedFullScreen = false;
   #uncounted = 0;
@@ -55,6 +56,7 @@ export class Terminal {
     this.#endedFullScreen = false;
     const pty = spawn(file, args, { name: 'xterm-256color', ...this.#size, env, cwd });
     this.#pty = pty;
+    this.#input = inputTo(pty);
     this.#frozen = false;
     this.lastTyped = '';
     this.#resetViewers();
@@ -176,7 +178,7 @@ export class Terminal {
   }
 
   write(data: string): void {
-    this.#pty?.write(data);
+    this.#input?.write(data);
   }
 
   /** From a viewer. Of what begins with an escape, only a paste and Up put text at a prompt. */
@@ -201,7 +203,7 @@ export class Terminal {
   resize(cols: number, rows: number): void {
     this.#size = { cols, rows };
     this.#screen.tell('resize', cols, rows);
-    this.#pty?.resize(cols, rows);
+    this.#input?.resize(cols, rows);
   }
 
   /** Keeps the screen as it is, since a full-screen program wipes it when told to end. */
