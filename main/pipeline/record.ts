@@ -6,19 +6,41 @@ import type { Stages } from './stages.ts';
 
 type Reserved = Pick<Reservation, 'action' | 'receipt' | 'reply' | 'yes'>;
 
+function outcomeOf({ action, receipt, yes }: Reserved, outcome: 'ok' | 'failed', more?: Performed['fields']) {
+  const fields = { ...fieldsOf(action), ...more, of: receipt.seq, approval: yes?.id };
+  const point = fields.point === 'before_tool' ? 'after_tool' : fields.point;
+  return { ...fields, point, decision: 'allow', reason: `outcome.${outcome}`, outcome } as const;
+}
+
+/** A reservation that was committed, and then could not be synced to disk, never ran. Its key may ask again. */
+export function recordUnsynced(
+  reserved: Reserved,
+  { message }: Error,
+  { ledger, reservations }: Pick<Stages, 'ledger' | 'reservations'>,
+): void {
+  const { action, receipt } = reserved;
+  const stored = ledger.get(receipt.seq);
+  if (stored?.hash !== receipt.hash) return;
+  const details = { summary: stored.details?.summary ?? action.kind, note: `It did not run. ${message}` };
+  ledger.eventually(`the outcome of ${receipt.hash}`, () =>
+    ledger.transaction(() => {
+      ledger.append(outcomeOf(reserved, 'failed'), details);
+      reservations.remove(action.maker.id, action.key);
+    }),
+  );
+}
+
 /** It has happened, so a write that fails is no denial. */
 export async function recordOutcome(
-  { action, receipt, reply, yes }: Reserved,
+  reserved: Reserved,
   performed: Performed,
   { ledger, reservations, redactorOf }: Pick<Stages, 'ledger' | 'reservations' | 'redactorOf'>,
 ): Promise<Reply> {
-  const outcome = performed.failed ? 'failed' : 'ok';
+  const { action, receipt, reply, yes } = reserved;
   const details = await detailsOf(action, performed.note ?? 'Done.', redactorOf).catch(() => undefined);
   const answer = { ...reply, result: performed.result };
   function write(): void {
-    const fields = { ...fieldsOf(action), ...performed.fields, of: receipt.seq, approval: yes?.id };
-    const point = fields.point === 'before_tool' ? 'after_tool' : fields.point;
-    ledger.append({ ...fields, point, decision: 'allow', reason: `outcome.${outcome}`, outcome }, details);
+    ledger.append(outcomeOf(reserved, performed.failed ? 'failed' : 'ok', performed.fields), details);
     if (yes) reservations.advance({ state: 'done', receipt: receipt.seq, approval: yes.id, reply: answer });
     else reservations.finish(action.maker.id, action.key, answer);
   }

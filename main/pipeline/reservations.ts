@@ -44,6 +44,7 @@ export function openReservations(db: Db) {
   const markReleased = db.prepare(
     `UPDATE reservations SET reply = json_set(reply, '$.proceed', json('false')) WHERE agent = ? AND key = ?`,
   );
+  const remove = db.prepare('DELETE FROM reservations WHERE agent = ? AND key = ?');
   const forget = db.prepare('DELETE FROM reservations WHERE approval = ?');
   const finishReleased = db.prepare(
     `UPDATE reservations SET state = 'done' WHERE agent = ? AND state <> 'done' AND state = 'released'`,
@@ -67,6 +68,7 @@ export function openReservations(db: Db) {
     advance: (progress: KeyProgress) => void advance.run({ ...progress, reply: stored(progress.reply) }),
     finish: (agent: string, key: string, reply: Reply | null = null) => void finish.run(stored(reply), agent, key),
     markReleased: (agent: string, key: string) => void markReleased.run(agent, key),
+    remove: (agent: string, key: string) => void remove.run(agent, key),
     /** The approval ended with no decision, so its keys may ask again. */
     forget: (approval: string) => void forget.run(approval),
     /** A new chain counts from 1 again, so the old numbers would name other receipts. */
@@ -80,7 +82,6 @@ export function openReservations(db: Db) {
       const page = db.prepare<string[], Pick<KeyRow, 'agent' | 'key' | 'state' | 'receipt' | 'approval'>>(
         `SELECT agent, key, state, receipt, approval FROM reservations WHERE (agent, key) > (?, ?) LIMIT ${prunedAtOnce}`,
       );
-      const remove = db.prepare('DELETE FROM reservations WHERE agent = ? AND key = ?');
       for (let after = below > 1 ? { agent: '', key: '' } : undefined; after && !signal.aborted; await setImmediate()) {
         const rows = page.all(after.agent, after.key);
         const spent = rows.filter(

@@ -4,6 +4,7 @@ import { checkpoint } from '../../workspaces/checkpoint.ts';
 import { digest } from '../store/fingerprint.ts';
 import { type Action, performerOf, type Ruling, type Yes } from './action.ts';
 import { detailsOf, fieldsOf } from './describe.ts';
+import { recordUnsynced } from './record.ts';
 import { replyTo } from './replies.ts';
 import type { Reservations } from './reservations.ts';
 import type { Stages } from './stages.ts';
@@ -49,9 +50,9 @@ export async function reserve(
   const details = await detailsOf(action, ruling.reason, redactorOf);
   const kept = ruling.checkpoint ? await checkpoint(maker.workspace) : undefined;
   const performed = performerOf(performers, action.kind) !== undefined;
+  let written: Reservation | undefined;
 
-  // A yes is spent in the very turn in which it was last checked.
-  return (yes ? ledger.transaction : ledger.shared)(() => {
+  function write(): Reservation {
     const unheard = approval?.spend().heard === false;
     const receipt = ledger.append(
       {
@@ -78,6 +79,14 @@ export async function reserve(
     if (yes) reservations.advance(progress);
     else reservations.add(action, progress);
     taint(maker.id, ruling.taints ?? []);
-    return { action, receipt, reply, yes } as Reservation;
+    written = { action, receipt, reply, yes } as Reservation;
+    return written;
+  }
+
+  // A yes is spent in the very turn in which it was last checked.
+  if (yes) return ledger.transaction(write);
+  return ledger.shared(write).catch((error: Error) => {
+    if (written) recordUnsynced(written, error, { ledger, reservations });
+    throw error;
   });
 }
