@@ -11,7 +11,7 @@ import type { AgentStates } from './state.ts';
 /** Longer than such a CLI waits between its own tries. */
 const givenUpMs = 10_000;
 const wake = { firstMs: 5000, growth: 4, mostMs: 30 * 60_000 };
-const goOn = 'Your last turn was cut short because a call to the model failed. Go on from where you were.';
+const goOn = 'From Belay: your last turn was cut short because a call to the model failed. Go on from where you were.';
 
 interface CutTurnNeeds {
   agents: Pick<AgentRecords, 'get'>;

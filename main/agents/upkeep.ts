@@ -57,7 +57,7 @@ export function createUpkeep(needs: UpkeepNeeds) {
   const rounds = new Map<string, Promise<void>>();
   /** One at a time, since each can take a core and over 100 MB. */
   let isCompacting = false;
-  const tell = (id: string, text: string) => inbox.isListening(id) && inbox.post(id, text);
+  const tell = (id: string, text: string) => inbox.isListening(id) && inbox.post(id, `From Belay: ${text}`);
 
   const stir = (id: string) => void Object.assign(kept.get(id) ?? {}, { isQuiet: false });
   needs.events.on('action.recorded', ({ action }) => stir(action.maker.id));
@@ -83,7 +83,7 @@ export function createUpkeep(needs: UpkeepNeeds) {
       mb > limit ? `workspace takes ${mb} MB, over its limit of ${limit} MB. The most is in ${largest}.` : null;
     const { share, leastPauseMs } = measuring[overfull ? 'overfull' : 'within'];
     own.measureAt = Date.now() + Math.max(leastPauseMs, (Date.now() - began) / share);
-    if (overfull && !own.overfull) tell(id, `Your ${overfull} Delete what you no longer need.`);
+    if (overfull && !own.overfull) tell(id, `your ${overfull} Delete what you no longer need.`);
     if (overfull !== (own.overfull ?? null)) changed('agents');
     own.overfull = overfull;
   }
@@ -93,7 +93,7 @@ export function createUpkeep(needs: UpkeepNeeds) {
     const { state, governed, repo } = agents.get(id);
     const flaw = await flawOf(workspace);
     if (flaw !== (own.flaw ?? null)) changed('agents');
-    if (flaw && flaw !== own.flaw) tell(id, `Your work cannot be reviewed as it is. ${flaw}`);
+    if (flaw && flaw !== own.flaw) tell(id, `your work cannot be reviewed as it is. ${flaw}`);
     own.flaw = flaw;
     if (Date.now() - (landedAt.get(repo) ?? 0) < landingsApartMs) return;
     // A plain command can commit without asking.
