@@ -3,9 +3,11 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { recordEvent } from '../ledger/record-event.ts';
 import type { Stalls } from '../limits/stalls.ts';
 import type { Events } from '../store/events.ts';
+import type { AgentRecords } from './records.ts';
 import type { AgentStates } from './state.ts';
 
 interface WaitNeeds {
+  agents: Pick<AgentRecords, 'all'>;
   ledger: Ledger;
   states: Pick<AgentStates, 'isLive' | 'isAtPrompt'>;
   stalls: Pick<Stalls, 'of'>;
@@ -13,10 +15,17 @@ interface WaitNeeds {
 }
 
 /** The story folds model calls into a count, so a wait for the provider has a receipt at each end, however many tries it takes. */
-export function recordWaits({ ledger, states, stalls, events }: WaitNeeds): void {
+export function recordWaits({ agents, ledger, states, stalls, events }: WaitNeeds): void {
   const waits = new Map<string, { cause: StallCause; seq?: number }>();
   let count = 0;
   const record = (write: () => void) => ledger.eventually(`wait ${++count}`, write);
+
+  // What the last supervisor left open ends when its agent is found interrupted.
+  for (const { id } of agents.all().filter(({ id }) => states.isLive(id))) {
+    const [last] = ledger.list({ agent: id, point: 'before_model', verdict: 'warn', limit: 1 });
+    const cause = (Object.keys(stallLabels) as StallCause[]).find((each) => last?.reason === `stall.${each}`);
+    if (last && cause && ledger.find({ of: last.seq }).length === 0) waits.set(id, { cause, seq: last.seq });
+  }
 
   function end(agent: string): void {
     const wait = waits.get(agent);

@@ -174,3 +174,12 @@ test.for(Object.keys(faults))(
     await belay.held(agent.name, 'budget.extend');
   },
 );
+
+test('a wait that a crash cut short has its end in the story, once', async () => {
+  const { name } = await rig.launch(subjects.at(-1), () => ({ fail: 429, headers: { 'retry-after': '600' } }));
+  await stalled(name, 'rate-limit');
+  await rig.belay.restart();
+  await rig.belay.restart();
+  expect(await waitsOf(name)).toEqual([['stall.rate-limit', 'stall.over']]);
+  expect(await rig.belay.receipts({ agent: name, rule: 'stall.over' })).toHaveLength(1);
+});
