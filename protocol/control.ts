@@ -46,6 +46,7 @@ const id = z.string().min(1);
 const repo = z.string().min(1);
 const task = z.string().min(1);
 const terminal = TerminalId.shape;
+const keys = z.string().max(1_000_000, 'A paste can have 1,000,000 characters. Put more than that in a file.');
 const message = z.string().trim().min(1, 'The message is empty').max(100_000, 'A message can have 100,000 characters');
 const cells = z.int().min(2).max(1000);
 
@@ -137,7 +138,7 @@ export const methods = {
   'terminal.attach': reads(of(terminal)).gives<{ screen: string; cols: number; rows: number; alive: boolean }>(),
   'terminal.text': reads(of(terminal)).gives<string>(),
   'terminal.detach': reads(of(terminal)).gives(),
-  'terminal.write': method('owner', null, of({ ...terminal, data: z.string().max(1_000_000) })).gives(),
+  'terminal.write': method('owner', null, of({ ...terminal, data: keys })).gives(),
   'terminal.resize': method('owner', null, of({ ...terminal, cols: cells, rows: cells })).gives(),
   'terminal.ack': reads(of({ ...terminal, chars: z.int().positive() })).gives(),
 
