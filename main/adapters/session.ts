@@ -38,6 +38,9 @@ const betweenKeysMs = 300;
 /** Without its control characters, no text can end the paste early and type keys. */
 const asPaste = (text: string) => `\x1b[200~${text.replace(/(?![\t\n])\p{Cc}/gu, '')}\x1b[201~`;
 
+/** Straight after `@file` or `$`, Enter picks a completion, and after a backslash it begins a new line. */
+const finished = (text: string) => `${text} `;
+
 /** For a program with a prompt that takes a bracketed paste, and whose turn Esc ends. `apart` picks what to paste first, each alone. */
 export const promptSession =
   (draftKeys: DraftKeys, apart = (_text: string): string[] => []) =>
@@ -54,7 +57,7 @@ export const promptSession =
         return terminal.withKeyboard(async () => {
           if (!atPrompt()) return false;
           const { away, back } = terminal.lastTyped ? draftKeys(terminal.lastTyped) : { away: [], back: [] };
-          await press([...away, ...[...apart(text), text].map(asPaste)]);
+          await press([...away, ...[...apart(text), finished(text)].map(asPaste)]);
           if (!atPrompt()) return true;
           terminal.write('\r');
           if (back.length > 0) await press(['', ...back]);

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Delivery } from '../../protocol/agents.ts';
 import { adapterFor } from '../adapters/index.ts';
+import { argumentBytes } from '../adapters/instructions.ts';
 import type { AgentSession } from '../adapters/session.ts';
 import type { Events } from '../store/events.ts';
 import type { AgentRecords } from './records.ts';
@@ -8,6 +9,9 @@ import type { AgentStates } from './state.ts';
 
 /** How long a submitted message may take to begin a turn. One such as /clear begins none. */
 const turnBeginsMs = 10_000;
+/** The CLI answers these by itself, and no hook says so. */
+const isCommand = (text: string) => /^\s*[/!]/.test(text);
+const joined = (messages: string[]) => messages.join('\n\n');
 
 interface InboxNeeds {
   agents: AgentRecords;
@@ -18,12 +22,14 @@ interface InboxNeeds {
 
 export type Inbox = ReturnType<typeof createInbox>;
 
-/** Messages for agents. Each is stored until its agent is at its prompt. */
+/** Messages for agents. Each is stored until its agent has taken it, so a stop or a crash on the way loses none. */
 export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
   const delivering = new Set<string>();
+  /** The messages that an agent's program was started with, and has yet to take. */
+  const carried = new Map<string, string[]>();
   const converses = (id: string) => adapterFor(agents.get(id).launch.agent).abilities.converses;
   const isParked = (id: string) => agents.find(id)?.parked === true;
-  const isDue = (id: string) => states.isAtPrompt(id) && agents.get(id).inbox.length > 0;
+  const isDue = (id: string) => states.isAtPrompt(id) && !carried.has(id) && agents.get(id).inbox.length > 0;
 
   /** Until `done` holds, or the time is up. */
   async function until(done: () => boolean): Promise<void> {
@@ -33,6 +39,12 @@ export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
     stop();
   }
 
+  function remove(id: string, taken: string[]): void {
+    const inbox = [...agents.get(id).inbox];
+    for (const text of taken) if (inbox.includes(text)) inbox.splice(inbox.indexOf(text), 1);
+    agents.update(id, { inbox });
+  }
+
   async function deliver(id: string): Promise<void> {
     if (delivering.has(id)) return;
     delivering.add(id);
@@ -40,13 +52,16 @@ export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
       for (let session = sessionOf(id); session && isDue(id); session = sessionOf(id)) {
         const { inbox } = agents.get(id);
         // A person may answer a dialog, or the agent begin another turn, before the message is in.
-        let isSent = false;
         let hasBegun = false;
-        const stop = events.on('agent.changed-state', ({ agent }) => (hasBegun ||= agent === id));
+        const isRunning = () => sessionOf(id) === session;
+        const stop = events.on('agent.changed-state', ({ agent }) => (hasBegun ||= agent === id && isRunning()));
         try {
-          isSent = await session.send(inbox.join('\n\n'), () => states.isAtPrompt(id));
-          if (isSent) agents.update(id, { inbox: agents.get(id).inbox.slice(inbox.length) });
-          if (isSent) await until(() => hasBegun || !states.isAtPrompt(id));
+          const text = joined(inbox);
+          if (!(await session.send(text, () => isRunning() && states.isAtPrompt(id)))) continue;
+          const goesAtOnce = isCommand(text) && isRunning();
+          if (goesAtOnce) remove(id, inbox);
+          await until(() => hasBegun || !isRunning() || !states.isAtPrompt(id));
+          if (!goesAtOnce && (hasBegun || isRunning())) remove(id, inbox);
         } finally {
           stop();
         }
@@ -59,7 +74,18 @@ export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
   function wake(id: string): void {
     if (isDue(id)) void events.emit('message.waiting', { agent: id });
   }
-  events.on('agent.changed-state', ({ agent }) => wake(agent));
+
+  function settleCarried(id: string, isTaken: boolean): void {
+    const messages = carried.get(id);
+    carried.delete(id);
+    if (messages?.length && isTaken) remove(id, messages);
+  }
+  events.on('action.recorded', ({ action: { kind, maker } }) => kind === 'prompt' && settleCarried(maker.id, true));
+  events.on('agent.changed-state', ({ agent }) => {
+    const isIdle = states.isAtPrompt(agent) || states.isAsking(agent);
+    if (isIdle || !states.isLive(agent)) settleCarried(agent, isIdle);
+    wake(agent);
+  });
   events.on('message.waiting', async ({ agent }) => {
     await deliver(agent);
     await events.emit('area.changed', { area: 'agents' });
@@ -68,13 +94,24 @@ export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
 
   return {
     /** An arbitrary command has no prompt, and is never typed into. */
-    post(id: string, text: string): Delivery {
+    post(id: string, text: string, place: 'first' | 'last' = 'last'): Delivery {
       const { inbox, archived } = agents.get(id);
       if (archived || !converses(id)) return 'undeliverable';
-      agents.update(id, { inbox: [...inbox, text] });
+      agents.update(id, { inbox: place === 'first' ? [text, ...inbox] : [...inbox, text] });
       // After the transaction that this may be part of.
       queueMicrotask(() => wake(id));
       return states.isAtPrompt(id) ? 'delivered' : 'waiting';
+    },
+    /** The text that a resumed program starts with: `lead`, and the messages that fit. The rest wait for its prompt. */
+    carry(id: string, lead: string[]): string {
+      const { inbox } = agents.get(id);
+      const upTo = (count: number) => joined([...lead, ...inbox.slice(0, count)]);
+      let count = 0;
+      while (count < inbox.length && Buffer.byteLength(upTo(count + 1)) <= argumentBytes) count++;
+      const text = upTo(count);
+      carried.set(id, inbox.slice(0, count));
+      if (isCommand(text)) settleCarried(id, true);
+      return text;
     },
     /** It will take a message without a person's help: it runs, or is resumed for one. */
     isListening: (id: string) => (states.isLive(id) || isParked(id)) && converses(id),

@@ -15,6 +15,7 @@ import type { LineTable } from '../queue/line-table.ts';
 import type { Queue } from '../queue/queue.ts';
 import type { Events } from '../store/events.ts';
 import { firstMessageOf } from './attachments.ts';
+import type { Inbox } from './inbox.ts';
 import { requireSandbox } from './launch.ts';
 import type { AgentRecord } from './record.ts';
 import type { AgentRecords } from './records.ts';
@@ -28,6 +29,7 @@ interface LifecycleNeeds {
   agents: AgentRecords;
   states: AgentStates;
   runner: Runner;
+  inbox: Pick<Inbox, 'carry'>;
   terminals: Pick<Terminals, 'endShell'>;
   approvals: Pick<Approvals, 'pending'>;
   table: Pick<LineTable, 'has'>;
@@ -144,7 +146,7 @@ export function createLifecycle(needs: LifecycleNeeds) {
       session.interrupt();
     }),
 
-    resume: step(async ({ id, name, archived, launch, sessionId, midTurn, inbox }, recordAct) => {
+    resume: step(async ({ id, name, archived, launch, sessionId, midTurn }, recordAct) => {
       if (archived)
         throw new Refusal('agent.archived', `${name} is archived. Restore it first, with \`belay restore ${name}\`.`);
       if (states.isLive(id)) throw new Refusal('agent.running', `${name} is already running.`);
@@ -157,9 +159,8 @@ export function createLifecycle(needs: LifecycleNeeds) {
       const conversing = adapter.abilities.converses && sessionId !== null;
       await runner.start(
         id,
-        conversing ? [...(midTurn ? [goOn] : []), ...inbox].join('\n\n') : firstMessageOf(agents.get(id)),
+        conversing ? needs.inbox.carry(id, midTurn ? [goOn] : []) : firstMessageOf(agents.get(id)),
       );
-      if (conversing) agents.update(id, { inbox: agents.get(id).inbox.slice(inbox.length) });
     }),
 
     archive: step(async ({ id, name, archived }, recordAct, checker) => {

@@ -65,9 +65,13 @@ export function createProcesses(needs: ProcessNeeds) {
     ledger.transaction(() => {
       const lost = asked === '' ? firstMessageOf(agent) : asked;
       const isReminded = agent.inbox.some((text) => text.startsWith(reminder));
-      if (state === 'interrupted' && sessionId && converses(agent) && lost && !isReminded)
-        inbox.post(id, `${reminder}\n\n${lost}`);
-      attempts.update(id, { asked: asked ?? (agent.inbox.join('\n\n') || undefined) });
+      const waiting = agent.inbox.filter((text) => !text.startsWith(reminder)).join('\n\n');
+      if (!sessionId || !converses(agent)) return;
+      // What was said since comes last, as it may be a correction.
+      if (state === 'interrupted' && lost && !isReminded && !waiting.startsWith(lost))
+        inbox.post(id, `${reminder}\n\n${lost}`, 'first');
+      if (waiting && !lost?.endsWith(waiting))
+        attempts.update(id, { asked: lost && !waiting.startsWith(lost) ? `${lost}\n\n${waiting}` : waiting });
     });
     await lifecycle.resume(id, null);
   }

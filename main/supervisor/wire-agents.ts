@@ -69,7 +69,7 @@ export function wireAgents(stores: Stores, { stages, guards, dispatch, queue, li
       startingPointOf: (repo, launch) => startingPointOf(stores.github, repo, launch),
       runner,
     }),
-    lifecycle: createLifecycle({ ...stores, runner, terminals, queue }),
+    lifecycle: createLifecycle({ ...stores, runner, inbox, terminals, queue }),
     pulls: createPulls({ ...stores, inbox }),
     watch: createWatch(stores),
   };

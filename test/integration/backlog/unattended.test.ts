@@ -124,6 +124,19 @@ test('a rejection wakes the agent, and so does a conflict with what has landed, 
   expect(night.model.last('Job woken.').prompts.filter((text) => text.includes('conflicts with'))).toHaveLength(1);
 });
 
+test('after a crash the reminder comes before a newer message, and after a second it holds both', async () => {
+  await night.scripted(night.newRepo(), 'corrected', () => new Promise(() => {}));
+  const prompts = () => night.model.last('Job corrected.')?.prompts ?? [];
+  await expect.poll(prompts).not.toEqual([]);
+  await night.call('agents.send', { agent: 'corrected', text: 'Make it blue.' });
+  for (const crashes of [1, 2]) {
+    await night.restart();
+    const reminders = () => prompts().join('\n').split('you were last asked').slice(1);
+    await expect.poll(reminders).toHaveLength(crashes);
+    expect(reminders().at(-1)).toMatch(/^[^\n]*\s+Job corrected\.\s+Make it blue\.\s*$/);
+  }
+});
+
 test('a cancelled task whose agent is restored and lands is done, and what waited for it starts', async () => {
   const repo = night.newRepo();
   await night.sh(repo, 'regretted', 'echo 1 > one');
