@@ -1,10 +1,15 @@
 import type { Reply } from '../../protocol/actions.ts';
-import type { Performed } from './action.ts';
+import type { Receipt } from '../../protocol/receipts.ts';
+import type { Action, Performed, Yes } from './action.ts';
 import { detailsOf, fieldsOf } from './describe.ts';
-import type { Reservation } from './reserve.ts';
 import type { Stages } from './stages.ts';
 
-type Reserved = Pick<Reservation, 'action' | 'receipt' | 'reply' | 'yes'>;
+export interface Reserved {
+  action: Action;
+  receipt: Receipt;
+  reply: Reply;
+  yes?: Yes;
+}
 
 function outcomeOf({ action, receipt, yes }: Reserved, outcome: 'ok' | 'failed', more?: Performed['fields']) {
   const fields = { ...fieldsOf(action), ...more, of: receipt.seq, approval: yes?.id };
@@ -54,7 +59,7 @@ export async function recordOutcome(
 }
 
 /** Stage 7. A released action's outcome comes later, as a `tool.result`. */
-export async function record(reservation: Reservation, performed: Performed | null, stages: Stages): Promise<Reply> {
+export async function record(reservation: Reserved, performed: Performed | null, stages: Stages): Promise<Reply> {
   const { action, receipt } = reservation;
   const reply = performed
     ? await recordOutcome(reservation, performed, stages)

@@ -1,10 +1,9 @@
-import type { Kind, Reply } from '../../protocol/actions.ts';
-import type { Receipt } from '../../protocol/receipts.ts';
+import type { Kind } from '../../protocol/actions.ts';
 import { checkpoint } from '../../workspaces/checkpoint.ts';
 import { digest } from '../store/fingerprint.ts';
 import { type Action, performerOf, type Ruling, type Yes } from './action.ts';
 import { detailsOf, fieldsOf } from './describe.ts';
-import { recordUnsynced } from './record.ts';
+import { type Reserved, recordUnsynced } from './record.ts';
 import { replyTo } from './replies.ts';
 import type { Reservations } from './reservations.ts';
 import type { Stages } from './stages.ts';
@@ -12,12 +11,8 @@ import type { Stages } from './stages.ts';
 declare const reserved: unique symbol;
 
 /** Only `reserve` makes one, and `execute` takes nothing else. */
-export interface Reservation {
+export interface Reservation extends Reserved {
   [reserved]: true;
-  action: Action;
-  receipt: Receipt;
-  reply: Reply;
-  yes?: Yes;
 }
 
 /** The released actions whose outcome the agent reports. */
