@@ -3,14 +3,11 @@ import { Details } from '../../protocol/receipts.ts';
 import type { Verdict } from '../../protocol/verdict.ts';
 import type { Db } from '../store/open.ts';
 import { tryStored } from '../store/stored-json.ts';
-import { headOf, type ReceiptRow, receiptOf, seqAt } from './rows.ts';
+import { type ReceiptRow, receiptOf, seqAt } from './rows.ts';
 import { searchQuery } from './search.ts';
 import { sift } from './sift.ts';
 
 type Filter = Partial<EvidenceFilter>;
-
-/** In a shorter chain, the search index is quick for any word. */
-export const siftingFrom = 10_000;
 
 const where = (conditions: Record<string, unknown>): string =>
   Object.keys(conditions)
@@ -37,25 +34,23 @@ export function openQueries(db: Db) {
 
   function list(filter: Filter): Evidence[] {
     const agent = filter.agent && (idOf.get(filter.agent) ?? filter.agent);
-    const { match, wider } = searchQuery(db, filter.search ?? '', { ...filter, agent });
+    const { match, common } = searchQuery(db, filter.search ?? '', { ...filter, agent });
     const from = Math.max((filter.after ?? 0) + 1, filter.since ? seqAt(db, filter.since) : 0);
     const below = Math.min(filter.before ?? 2 ** 53, filter.until ? seqAt(db, filter.until, '>') : 2 ** 53);
     const { after, limit = 100 } = filter;
 
-    function page(match: string | null, past: number | undefined, limit: number): Evidence[] {
+    function page(match: string | null, past: number | undefined, limit: number): number[] {
       const [low, high] = after === undefined ? [from, past ?? below] : [past ? past + 1 : from, below];
       const rest = `n >= :low AND n < :high ORDER BY n ${after === undefined ? 'DESC' : 'ASC'} LIMIT :limit`;
       // FTS5 narrows by rowid only for integers, and a JavaScript number is bound as a float.
       return db
         .prepare<[object], number>(`${matching(filter, match)} AND ${rest}`)
         .pluck()
-        .all({ ...filter, agent, match, low: BigInt(low), high: BigInt(high), limit })
-        .flatMap((seq) => get(seq) ?? []);
+        .all({ ...filter, agent, match, low: BigInt(low), high: BigInt(high), limit });
     }
-    const worthSifting = match && wider !== undefined && headOf(db).seq >= siftingFrom;
-    return (
-      (worthSifting && sift((past, count) => page(wider, past, count), match, limit)) || page(match, undefined, limit)
-    );
+    const candidates = (past: number | undefined, count: number) => page(common?.wider ?? null, past, count);
+    const sifted = match && common && sift(db, { candidates, get, match, letters: common.letters, limit });
+    return sifted || page(match, undefined, limit).flatMap((seq) => get(seq) ?? []);
   }
 
   return {

@@ -29,8 +29,31 @@ const shortId = 12;
 interface Search {
   /** Null if there is no word to look for. */
   match: string | null;
-  /** Set if some word matches the start of words: the query without those, or null if no word is left. */
-  wider?: string | null;
+  /** Set if some word is the start of a great many. */
+  common?: {
+    /** The query without those, or null if no word is left. */
+    wider: string | null;
+    /** Letters that any match in plain ASCII must hold. */
+    letters: string;
+  };
+}
+
+/** The index is quick for the start of fewer words than this. */
+export const siftingFrom = 10_000;
+
+const lastToken = (phrase: string) =>
+  phrase
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.at(-1) ?? '';
+
+/** It decides only how a search is done, so it need not fold letters exactly as the index does. */
+function isCommonStart(db: Db, phrase: string): boolean {
+  if (!phrase.endsWith('*')) return false;
+  db.exec("CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab (main, details_search, 'instance')");
+  const start = lastToken(phrase);
+  const past = db.prepare('SELECT 1 FROM temp.indexed_words WHERE term >= ? AND term <= ? LIMIT 1 OFFSET ?');
+  return past.get(start, `${start}\u{10ffff}`, siftingFrom - 1) !== undefined;
 }
 
 /** Every word must occur. One that ends in `*`, or that is nowhere a whole word, matches the start of words. */
@@ -45,7 +68,9 @@ export function searchQuery(db: Db, search: string, facet: Facet & Pick<Evidence
   });
   const except = tags({ rule: facet.exceptRule }).map((tag) => ` NOT ${quoted(tag)}`);
   const allOf = (some: string[]) => `(${[...some, ...tags(facet).map(quoted)].join(' AND ')})${except.join('')}`;
-  const whole = phrases.filter((phrase) => !phrase.endsWith('*'));
-  if (whole.length === phrases.length) return { match: allOf(phrases) };
-  return { match: allOf(phrases), wider: whole.length > 0 ? allOf(whole) : null };
+  const common = phrases.filter((phrase) => isCommonStart(db, phrase));
+  if (common.length === 0) return { match: allOf(phrases) };
+  const rest = phrases.filter((phrase) => !common.includes(phrase));
+  const letters = lastToken(common.find((phrase) => /^[ -~]+$/.test(phrase)) ?? '');
+  return { match: allOf(phrases), common: { wider: rest.length > 0 ? allOf(rest) : null, letters } };
 }

@@ -1,5 +1,6 @@
 import Database from 'better-sqlite3';
 import type { Evidence } from '../../protocol/receipts.ts';
+import type { Db } from '../store/open.ts';
 import { indexedWords } from './search.ts';
 
 /** Those of `receipts` that a query of the search index would find, in the same order. */
@@ -16,23 +17,41 @@ function matchesAmong(receipts: Evidence[], match: string): Evidence[] {
   }
 }
 
+const candidatesAt = { once: 1000, most: 10_000 };
+
+interface Sieve {
+  candidates(past: number | undefined, count: number): number[];
+  get(seq: number): Evidence | null;
+  match: string;
+  letters: string;
+  limit: number;
+}
+
 /**
  * For the start of a word, FTS5 merges every row that has it before it gives the first. That is slow only where
  * many have it, and then it is quick to read the next candidates instead. Gives null once too few of them match.
  */
-export function sift(
-  candidates: (past: number | undefined, count: number) => Evidence[],
-  match: string,
-  limit: number,
-): Evidence[] | null {
-  const count = Math.max(limit, 100);
+export function sift(db: Db, { candidates, get, match, letters, limit }: Sieve): Evidence[] | null {
+  // Outside ASCII, the index folds letters that LIKE does not.
+  const likely = db
+    .prepare<[string, string], number>(
+      `SELECT seq FROM json_each(?) CROSS JOIN details ON seq = value
+       WHERE body LIKE ? OR length(body) <> octet_length(body) ORDER BY key`,
+    )
+    .pluck();
   const found: Evidence[] = [];
-  for (let past: number | undefined; ; ) {
-    const batch = candidates(past, count);
-    const matches = matchesAmong(batch, match);
-    found.push(...matches);
-    if (found.length >= limit || batch.length < count) return found.slice(0, limit);
-    if (matches.length < count / 5) return null;
-    past = batch.at(-1)?.seq;
+  let [read, tried] = [0, 0];
+  for (let past: number | undefined; read < candidatesAt.most; read += candidatesAt.once) {
+    const batch = candidates(past, candidatesAt.once);
+    for (const left = likely.all(JSON.stringify(batch), `%${letters}%`); left.length > 0; ) {
+      const some = left.splice(0, 100).flatMap((seq) => get(seq) ?? []);
+      found.push(...matchesAmong(some, match));
+      tried += some.length;
+      if (found.length >= limit) return found.slice(0, limit);
+      if (tried >= 100 && found.length < tried / 5) return null;
+    }
+    if (batch.length < candidatesAt.once) return found;
+    past = batch.at(-1);
   }
+  return null;
 }

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { siftingFrom } from '../../../main/ledger/queries.ts';
+import { openQueries } from '../../../main/ledger/queries.ts';
+import { searchQuery, siftingFrom } from '../../../main/ledger/search.ts';
 import { verifyLedger } from '../../../main/ledger/verify.ts';
+import { readStore } from '../../../main/store/open.ts';
 import { allowed, filesHolding, open } from './folder.ts';
 
 const hour = (n) => new Date(Date.UTC(2020, 0, 1, n)).toISOString();
@@ -66,17 +68,25 @@ test('a full commit id finds the receipts that name it in short', () => {
 });
 
 test('in a long chain, the start of a word finds the same receipts however common it is', () => {
-  const { ledger } = open();
-  const word = (n) => `${n % 3 ? 'npm' : 'git'} ${n % 2 ? 'part' : 'piece'}${n % 50} ${n < 300 ? 'early' : 'late'}x`;
+  const { ledger, db, home } = open();
+  const length = 2.5 * siftingFrom;
+  const part = (n) => (n > length - 2500 || n % 2 ? 'piece' : n % 14 ? 'part' : 'PÄRT');
+  const word = (n) => `${n % 3 ? 'npm' : 'git'} ${part(n)}${n % 50} ${n < 12_000 ? 'early' : 'late'}x`;
   const rows = ledger.transaction(() =>
-    Array.from({ length: siftingFrom }, (_, n) => {
+    Array.from({ length }, (_, n) => {
       const agent = `a${n % 5}`;
       const { seq } = ledger.append({ ...allowed, identity: `agent:${agent}` }, { summary: word(n) });
-      return { seq, agent, words: word(n).split(' ') };
+      return { seq, agent, words: word(n).replace('PÄRT', 'part').split(' ') };
     }),
   );
+  const isSifted = (start) => 'common' in searchQuery(db, start, {});
+  expect(['par', 'earl', 'part4*', 'git', 'nowhere'].filter(isSifted)).toEqual(['par', 'earl']);
+  const reader = readStore(home);
+  onTestFinished(() => void reader.close());
+  expect(openQueries(reader).list({ search: 'pär' })).toEqual(ledger.list({ search: 'par' }));
+
   const starts = fc.subarray(['p', 'par', 'part4*', 'git', 'earl', 'lat', 'nowhere'], { minLength: 1, maxLength: 2 });
-  const seq = fc.nat(siftingFrom);
+  const seq = fc.nat(length);
   const narrowed = { agent: fc.constant('a1'), before: seq, after: seq, limit: fc.integer({ min: 1, max: 250 }) };
   const property = fc.property(starts, fc.record(narrowed, { requiredKeys: [] }), (wanted, filter) => {
     const { agent, before = Infinity, after = 0, limit = 100 } = filter;
