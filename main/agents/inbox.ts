@@ -29,7 +29,7 @@ export function createInbox({ agents, states, events, sessionOf }: InboxNeeds) {
   const carried = new Map<string, string[]>();
   const converses = (id: string) => adapterFor(agents.get(id).launch.agent).abilities.converses;
   const isParked = (id: string) => agents.find(id)?.parked === true;
-  const isDue = (id: string) => states.isAtPrompt(id) && !carried.has(id) && agents.get(id).inbox.length > 0;
+  const isDue = (id: string) => states.isAtPrompt(id) && agents.get(id).inbox.length > 0;
 
   /** Until `done` holds, or the time is up. */
   async function until(done: () => boolean): Promise<void> {
